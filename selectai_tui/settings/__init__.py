@@ -1,0 +1,1 @@
+"""What is kept on this computer: the config file, passwords and drafts."""
