@@ -19,6 +19,7 @@ from selectai_tui.core.backend import Backend
 from selectai_tui.core.conversation import iter_turns
 from selectai_tui.core.errors import ConversationGone, FileProblem
 from selectai_tui.core.records import Action, ConversationInfo, Turn, TurnFilter
+from selectai_tui.core.replies import ReplyKind, read_reply
 from selectai_tui.core.text import plural
 
 FORMAT_VERSION = 1
@@ -76,13 +77,8 @@ def conversation_markdown(info: ConversationInfo) -> str:
 
 def turn_markdown(turn: Turn) -> str:
     heading = " · ".join(_literal(part) for part in (_time(turn.created), turn.action, turn.profile) if part)
-    if _sql_only(turn):
-        reply = f"{_fenced(turn.response, 'sql')}\n\n*Only the SQL is stored, not its rows.*"
-    elif turn.action == Action.SHOWSQL:
-        reply = _fenced(turn.response, "sql")
-    else:
-        reply = _with_fences_closed(turn.response)
-    return f"\n## {heading}\n\nPrompt `{turn.id}`:\n\n{_fenced(turn.prompt, 'text')}\n\n{reply}\n"
+    prompt = _fenced(turn.prompt, "text")
+    return f"\n## {heading}\n\nPrompt `{turn.id}`:\n\n{prompt}\n\n{_reply_markdown(turn)}\n"
 
 
 async def document(info: ConversationInfo, turns: AsyncIterator[Turn], format: Format) -> AsyncIterator[str]:
@@ -193,8 +189,18 @@ def _file_stem(info: ConversationInfo) -> str:
     return f"{info.created:%Y-%m-%d}-{words or 'conversation'}"
 
 
+def _reply_markdown(turn: Turn) -> str:
+    if turn.action != Action.CHAT:
+        reply = read_reply(turn.response, turn.action, stored=True)
+        if reply.kind is ReplyKind.SQL and reply.sql:
+            return _fenced(reply.sql, "sql") + "\n\n*Only the SQL is stored, not its rows.*" * reply.sql_only
+        if reply.kind is ReplyKind.ROWS:
+            return _fenced(turn.response, "json")
+    return _with_fences_closed(turn.response)
+
+
 def _sql_only(turn: Turn) -> bool:
-    return turn.action == Action.RUNSQL
+    return turn.action == Action.RUNSQL and read_reply(turn.response, turn.action, stored=True).sql_only
 
 
 def _time(moment: datetime) -> str:
