@@ -1,0 +1,258 @@
+"""A conversation in use: its draft, its loaded history and the turn in flight.
+
+A turn in flight belongs here and not to a widget, so it goes on while the user is elsewhere.
+"""
+
+from __future__ import annotations
+
+import asyncio
+import os
+import time
+from collections.abc import Collection, Coroutine
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta
+from typing import Any, Protocol
+
+from selectai_tui.core.backend import Backend
+from selectai_tui.core.conversation import Conversation
+from selectai_tui.core.errors import ConversationGone, OutcomeUnknown, SelectAIError, explain
+from selectai_tui.core.exchanges import Entry, Exchange, State, find_turns, weave
+from selectai_tui.core.history import History
+from selectai_tui.core.prompts import Prompt
+from selectai_tui.core.records import Action, Attributes, Table
+
+WATCH_MINUTES = 10
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
+_WATCHING = f"It may still be stored: history is re-read for {WATCH_MINUTES} minutes."
+
+
+class Owner(Protocol):
+    """What a chat needs from the workspace that holds it."""
+
+    @property
+    def backend(self) -> Backend: ...
+
+    def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]: ...
+
+    def changed(self, chat: Chat) -> None: ...
+
+    def answered(self, chat: Chat, exchange: Exchange) -> None: ...
+
+    def lost(self, chat: Chat) -> None: ...
+
+    async def reread(self, chat: Chat) -> None: ...
+
+    def unlist(self, conversation_id: str) -> None: ...
+
+
+class Chat:
+    temporary = False
+
+    def __init__(self, owner: Owner, attributes: Attributes, conversation_id: str | None = None) -> None:
+        self._owner = owner
+        self._sending: asyncio.Task[None] | None = None
+        self._made_for: Exchange | None = None
+        self.id = conversation_id
+        self.name = f"new-{os.urandom(4).hex()}"  # Stands in for the id until there is one.
+        self.attributes = attributes  # Those that it will be created with.
+        self.history = self._blank_history()
+        self.exchanges: list[Exchange] = []
+        self.tables: dict[str, Table] = {}
+        self.action = Action.CHAT
+        self.profile: str | None = None
+        self.draft = ""
+        self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
+        self.unread = False
+
+    @property
+    def key(self) -> str:
+        return self.id or self.name
+
+    @property
+    def state(self) -> State:
+        return self.exchanges[-1].state if self.exchanges else State.IDLE
+
+    @property
+    def in_flight(self) -> Exchange | None:
+        """The newest prompt whose outcome is open."""
+        open_states = State.WAITING, State.UNKNOWN
+        return next((e for e in reversed(self.exchanges) if e.state in open_states), None)
+
+    def entries(self) -> list[Entry]:
+        return weave(self.history.turns, self.exchanges, self.tables, at_latest=not self.history.has_newer)
+
+    def may_be_stored(self, prompt: Prompt) -> bool:
+        """Whether sending this now might put it in the history twice."""
+        return any(e.state is State.UNKNOWN and e.prompt.text == prompt.text for e in self.exchanges)
+
+    def send(self, prompt: Prompt, profile: str) -> None:
+        if self.state is State.WAITING:
+            raise SelectAIError("This conversation is waiting for an answer.", "Wait, or cancel it first.")
+        exchange = Exchange(prompt, profile)
+        self.exchanges = [e for e in self.exchanges if e.state is not State.FAILED] + [exchange]
+        self.profile = profile
+        self._sending = self._owner.start(self._exchange(exchange))
+        self._owner.changed(self)
+
+    def cancel(self) -> None:
+        """Stop waiting at once, whatever the server does about the interrupt."""
+        if self.state is State.WAITING and self._sending:
+            self._sending.cancel()
+            self._fail(self.exchanges[-1], OutcomeUnknown("Cancelled."))
+
+    def resume(self, exchange: Exchange) -> None:
+        """Take up a prompt that was in flight when the app last ended."""
+        self.exchanges.append(exchange)
+        self._fail(exchange, OutcomeUnknown("The app ended before the answer came."))
+
+    def give_back(self, text: str) -> None:
+        """Put `text` in the draft, ahead of anything typed since."""
+        if self.draft != text and not self.draft.startswith(f"{text}\n\n"):
+            self.draft = f"{text}\n\n{self.draft}" if self.draft.strip() else text
+        self.recalled = False
+
+    def dismiss(self, key: str) -> None:
+        """Take an unstored turn off the screen."""
+        self.exchanges = [e for e in self.exchanges if e.key != key or e.state is State.WAITING]
+        self.tables.pop(key, None)
+        self._owner.changed(self)
+
+    def forget(self, turn_ids: Collection[str]) -> None:
+        gone = [e for e in self.exchanges if e.turn_id in turn_ids and e.state is not State.WAITING]
+        self.exchanges = [e for e in self.exchanges if e not in gone]
+        for key in (*turn_ids, *(exchange.key for exchange in gone)):
+            self.tables.pop(key, None)
+        self.history.forget(turn_ids)
+
+    def unload(self) -> None:
+        """Free the turns, which can be read again."""
+        self.history = self._blank_history()
+
+    def unbind(self) -> None:
+        """Become a new chat again, keeping only what the user has not got into the database."""
+        if conversation_id := self.id:
+            self.id = None
+            self._owner.unlist(conversation_id)
+        self.unload()
+        self.exchanges = [e for e in self.exchanges if e.state in (State.WAITING, State.FAILED)]
+        self.tables.clear()
+        self._owner.changed(self)
+
+    async def load_latest(self) -> None:
+        await self.history.load_latest()
+        self.match_turns()
+
+    def match_turns(self) -> None:
+        for exchange in find_turns(self.exchanges, self.history.turns):
+            if exchange.state is State.UNKNOWN:
+                self._arrived_late(exchange)
+        self._owner.changed(self)
+
+    def _blank_history(self) -> History:
+        return History(lambda: self._owner.backend, self.id)
+
+    async def _exchange(self, exchange: Exchange) -> None:
+        started = time.monotonic()
+        try:
+            exchange.answer = await self._ask(exchange)
+        except Exception as error:
+            self._fail(exchange, explain(error))
+            return
+        exchange.state, exchange.seconds = State.IDLE, time.monotonic() - started
+        self._owner.answered(self, exchange)
+        await self._catch_up()
+
+    async def _ask(self, exchange: Exchange) -> str:
+        def on_text(piece: str) -> None:
+            exchange.answer += piece
+            self._owner.changed(self)
+
+        if self.id is None:
+            await self._create(exchange)
+        if not self.history.at_latest:
+            await self.load_latest()
+        exchange.follows = self.history.turns[-1].position if self.history.turns else None
+        exchange.left = True
+        self._owner.changed(self)
+        conversation = Conversation(self._owner.backend, id=self.id)
+        return await conversation.send(exchange.prompt, exchange.profile or "", on_text)
+
+    async def _create(self, exchange: Exchange) -> None:
+        conversation = Conversation(self._owner.backend, self.attributes)
+        creating = self._owner.start(conversation.create())
+        try:
+            self.id = await asyncio.shield(creating)
+        except asyncio.CancelledError:
+            self._owner.start(_drop_when_made(conversation, creating))
+            raise
+        self._made_for = exchange
+        self.unload()
+        self.history.loaded = True
+
+    async def _catch_up(self) -> None:
+        """Learn the new turn's id, and any title that the model wrote. The next refresh would too."""
+        with suppress(SelectAIError):
+            await self.load_latest()
+            await self._owner.reread(self)
+            await self._owner.backend.settle()
+            await self._owner.reread(self)
+
+    def _fail(self, exchange: Exchange, error: SelectAIError) -> None:
+        unknown = isinstance(error, OutcomeUnknown) and exchange.left and not self.temporary
+        exchange.state, exchange.error = State.UNKNOWN if unknown else State.FAILED, error
+        self.give_back(exchange.prompt.text)
+        self.action = exchange.prompt.action
+        if unknown:
+            exchange.error = OutcomeUnknown(error.title, _WATCHING, error.details)
+            if exchange.turn_id:
+                self._arrived_late(exchange)
+            self._owner.start(self._watch(exchange))
+        elif isinstance(error, ConversationGone):
+            self._owner.lost(self)
+        else:
+            self._owner.start(self._tidy_after(exchange))
+        self._owner.changed(self)
+
+    def _arrived_late(self, exchange: Exchange) -> None:
+        exchange.state, exchange.error = State.IDLE, None
+        if self.draft == exchange.prompt.text or self.draft.startswith(f"{exchange.prompt.text}\n\n"):
+            self.draft = self.draft[len(exchange.prompt.text) + 2 :]
+        self._owner.answered(self, exchange)
+
+    async def _watch(self, exchange: Exchange) -> None:
+        """Re-read the history until the turn shows up or time runs out. It is never sent again."""
+        # A prompt from an earlier run of the app has been out for a while already.
+        since = datetime.now(UTC) if self._sending else exchange.sent
+        deadline = since + timedelta(minutes=WATCH_MINUTES)
+        pause = _FIRST_PAUSE
+        while exchange.state is State.UNKNOWN and exchange in self.exchanges:
+            with suppress(SelectAIError):
+                if self.history.has_newer:  # Leave someone who is reading far back where they are.
+                    await asyncio.sleep(pause)
+                    continue
+                await self.load_latest()
+                await self._owner.reread(self)
+                if exchange.state is State.UNKNOWN and datetime.now(UTC) >= deadline:
+                    exchange.state = State.FAILED
+                    exchange.error = SelectAIError("No answer was stored.", "It is safe to send it again.")
+                    self._owner.changed(self)
+                    await self._tidy_after(exchange)
+            await asyncio.sleep(pause)
+            pause = min(pause * 2, _LONGEST_PAUSE)
+
+    async def _tidy_after(self, exchange: Exchange) -> None:
+        """See whether a failed prompt left a turn, and leave no empty conversation that it created."""
+        with suppress(SelectAIError):
+            await self.load_latest()
+            unused = self.exchanges in ([], [exchange]) and not self.history.turns
+            if self.id and self._made_for is exchange and unused:
+                conversation = Conversation(self._owner.backend, id=self.id)
+                self.unbind()
+                await conversation.drop(force=True)
+            await self._owner.reread(self)
+
+
+async def _drop_when_made(conversation: Conversation, creating: asyncio.Task[str]) -> None:
+    with suppress(SelectAIError):
+        await creating
+        await conversation.drop(force=True)

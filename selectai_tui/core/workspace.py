@@ -1,0 +1,272 @@
+"""Everything that is known about one connection: its conversations, its profiles and the chats in use."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from selectai_tui.core.backend import Backend
+from selectai_tui.core.chat import Chat
+from selectai_tui.core.conversation import Conversation
+from selectai_tui.core.errors import ConnectFailed, ConversationGone
+from selectai_tui.core.exchanges import Exchange, State
+from selectai_tui.core.profiles import default_profile, find_profile
+from selectai_tui.core.records import Attributes, ConversationInfo, Profile, Turn
+from selectai_tui.core.temporary import TemporaryChat
+
+Result = TypeVar("Result")
+
+_LOADED_HISTORIES = 20
+
+
+class Listener:
+    """Told of changes as they happen."""
+
+    def chat_changed(self, chat: Chat) -> None: ...
+
+    def list_changed(self) -> None: ...
+
+    def chat_answered(self, chat: Chat, exchange: Exchange) -> None: ...
+
+    def chat_lost(self, title: str, chat: Chat) -> None: ...
+
+    def turns_deleted(self, turns: Sequence[Turn]) -> None: ...
+
+
+class Workspace:
+    def __init__(
+        self,
+        backend: Backend | None = None,
+        *,
+        retention_days: int = 0,
+        chosen_profile: str | None = None,
+        connection_profile: str | None = None,
+    ) -> None:
+        self._backend = backend
+        self._new_attributes = Attributes(retention_days=retention_days)
+        self._chosen_profile = chosen_profile
+        self._connection_profile = connection_profile
+        self._tasks: set[asyncio.Task[Any]] = set()
+        self._by_id: dict[str, ConversationInfo] = {}
+        self._touched: set[str] | None = None  # Changed from here while the list was being read.
+        self._listing = asyncio.Lock()
+        self.listener = Listener()
+        self.conversations: list[ConversationInfo] = []
+        self.profiles: list[Profile] | None = None
+        self.listed = False
+        self.chats: list[Chat] = []  # Least recently visited first.
+        self.current = self.new_chat()
+
+    @property
+    def backend(self) -> Backend:
+        if self._backend is None:
+            raise ConnectFailed("The connection is not up yet.", "Wait for it, or choose another.")
+        return self._backend
+
+    @property
+    def connected(self) -> bool:
+        return self._backend is not None
+
+    def attach(self, backend: Backend) -> None:
+        self._backend = backend
+
+    async def close(self) -> None:
+        self.listener = Listener()
+        for task in self._tasks:
+            task.cancel()
+        for chat in self.chats:
+            if isinstance(chat, TemporaryChat):
+                await chat.close()
+        if self._backend:
+            await self._backend.close()
+
+    def info(self, conversation_id: str | None) -> ConversationInfo | None:
+        return self._by_id.get(conversation_id or "")
+
+    def title(self, chat: Chat) -> str:
+        info = self.info(chat.id)
+        return info.title if info else chat.attributes.title or "New chat"
+
+    def profile_for(self, chat: Chat) -> Profile | None:
+        """None means that the user has to choose."""
+        profiles = self.profiles or ()
+        if chosen := chat.profile or self._chosen_profile:
+            # Never swap a profile that the user named for another provider's.
+            return next((p for p in [find_profile(profiles, chosen)] if p and p.enabled), None)
+        last = next((turn.profile for turn in reversed(chat.history.turns) if turn.profile), None)
+        return default_profile(profiles, last, self._connection_profile)
+
+    def prefer_profile(self, name: str) -> None:
+        """Use this one for new chats from now on."""
+        self._connection_profile, self._chosen_profile = name, None
+
+    def new_chat(self) -> Chat:
+        self.chats.append(chat := Chat(self, self._new_attributes))
+        return chat
+
+    def temporary_chat(self) -> Chat:
+        self.chats.append(chat := TemporaryChat(self))
+        return chat
+
+    def chat_for(self, conversation_id: str) -> Chat:
+        chat = next((chat for chat in self.chats if chat.id == conversation_id), None)
+        if chat is None:
+            self.chats.append(chat := Chat(self, self._new_attributes, conversation_id))
+            self._free_memory()
+        return chat
+
+    def visit(self, chat: Chat) -> None:
+        self.current, chat.unread = chat, False
+        # A new chat that was left untouched is not worth a row.
+        self.chats = [other for other in self.chats if other is not chat and not _is_blank(other)] + [chat]
+        self._free_memory()
+        self.changed(chat)
+
+    async def refresh_list(self, limit: int | None = None) -> None:
+        async with self._listing:
+            self._touched = touched = set()
+            try:
+                found = await self.backend.list_conversations(limit)
+            finally:
+                self._touched = None
+        fresh = [info for info in found if info.id not in touched]
+        self._set_list(fresh + [self._by_id[id] for id in touched if id in self._by_id])
+        if limit is None or len(found) < limit:
+            for chat in list(self.chats):
+                if chat.id and chat.id not in self._by_id and chat.id not in touched:
+                    await self.reread(chat)
+
+    async def refresh_profiles(self) -> None:
+        self.profiles = await self.backend.list_profiles()
+        self.changed(self.current)
+
+    async def refresh_chat(self, chat: Chat) -> None:
+        """Pick up what other clients did to this conversation."""
+        if chat.id:
+            if not chat.history.has_newer:
+                await chat.load_latest()
+            known = {turn.id for turn in chat.history.turns}
+            known.update(exchange.turn_id for exchange in chat.exchanges if exchange.turn_id)
+            if known:
+                chat.forget(known - await self.backend.existing_prompts(list(known)))
+            self.changed(chat)
+            await self.reread(chat)
+
+    async def set_attributes(self, conversation_id: str, changes: Attributes) -> ConversationInfo:
+        info = await Conversation(self.backend, id=conversation_id).set_attributes(changes)
+        self._note(info)
+        return info
+
+    def configure(self, chat: Chat, changes: Attributes) -> None:
+        """Change what a new chat will be created with."""
+        chat.attributes = replace(chat.attributes, **changes.given())  # type: ignore[arg-type]
+        self.changed(chat)
+
+    async def drop(self, conversation_ids: Sequence[str]) -> None:
+        for conversation_id in conversation_ids:
+            await Conversation(self.backend, id=conversation_id).drop(force=True)
+            for chat in [chat for chat in self.chats if chat.id == conversation_id]:
+                chat.cancel()
+                self.forget_turns(chat.history.turns)
+                self.discard(chat)
+            self.unlist(conversation_id)
+
+    def discard(self, chat: Chat) -> None:
+        """Throw a chat away with its draft, once the user has agreed."""
+        chat.cancel()
+        chat.draft, chat.exchanges = "", []
+        self.changed(chat)
+        if isinstance(chat, TemporaryChat):
+            self.start(chat.close())
+        if chat is self.current:
+            self.visit(self.new_chat())
+        self.chats = [other for other in self.chats if other is not chat]
+        self.listener.list_changed()
+
+    def forget_turns(self, turns: Sequence[Turn]) -> None:
+        """Remove deleted turns from memory, with any draft that was made from one."""
+        ids = {turn.id for turn in turns}
+        prompts = {turn.prompt.strip() for turn in turns}
+        for chat in self.chats:
+            chat.forget(ids)
+            if chat.draft.strip() in prompts:
+                chat.draft = ""
+            self.changed(chat)
+        self.listener.turns_deleted(turns)
+        if turns:
+            self.start(self.refresh_list())
+
+    # What chats call.
+
+    def start(self, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
+        """Run in the background until done or closed. Nobody need look at the outcome."""
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._finished)
+        return task
+
+    def changed(self, chat: Chat) -> None:
+        self.listener.chat_changed(chat)
+
+    def answered(self, chat: Chat, exchange: Exchange) -> None:
+        chat.unread = chat is not self.current
+        self.listener.chat_answered(chat, exchange)
+        self.changed(chat)
+
+    def lost(self, chat: Chat) -> None:
+        title, worth_telling = self.title(chat), chat is self.current or bool(chat.draft)
+        chat.unbind()
+        if worth_telling:
+            self.listener.chat_lost(title, chat)
+
+    async def reread(self, chat: Chat) -> None:
+        if conversation_id := chat.id:
+            try:
+                info = await self.backend.get_conversation(conversation_id)
+            except ConversationGone:
+                if chat.id == conversation_id and chat in self.chats:
+                    self.lost(chat)
+            else:
+                if chat.id == conversation_id and chat in self.chats:
+                    self._note(info)
+
+    def unlist(self, conversation_id: str) -> None:
+        self._touch(conversation_id)
+        self._set_list([info for info in self.conversations if info.id != conversation_id])
+
+    def _finished(self, task: asyncio.Task[Any]) -> None:
+        self._tasks.discard(task)
+        with suppress(asyncio.CancelledError):
+            task.exception()
+
+    def _touch(self, conversation_id: str) -> None:
+        if self._touched is not None:
+            self._touched.add(conversation_id)
+
+    def _note(self, info: ConversationInfo) -> None:
+        self._touch(info.id)
+        if self._by_id.get(info.id) != info:
+            self._set_list([info, *(other for other in self.conversations if other.id != info.id)])
+
+    def _set_list(self, conversations: list[ConversationInfo]) -> None:
+        self.conversations = sorted(conversations, key=lambda info: info.last_used, reverse=True)
+        self._by_id = {info.id: info for info in conversations}
+        self.listed = True
+        self.listener.list_changed()
+
+    def _free_memory(self) -> None:
+        for chat in self.chats[:-_LOADED_HISTORIES]:
+            if chat is self.current or chat.in_flight:
+                continue
+            if chat.id and not (chat.draft or chat.unread or chat.exchanges or chat.tables):
+                self.chats.remove(chat)
+            elif chat.history.turns:
+                chat.unload()
+
+
+def _is_blank(chat: Chat) -> bool:
+    named = chat.attributes.title is not None and not chat.temporary
+    return not (chat.id or chat.draft or named or any(e.state is not State.FAILED for e in chat.exchanges))
