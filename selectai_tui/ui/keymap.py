@@ -1,0 +1,73 @@
+"""The keys in force: the defaults with the user's changes, and what is wrong with those."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from textual.app import App
+from textual.binding import Binding
+from textual.keys import Keys, key_to_character
+
+from selectai_tui.ui.keys import APP, MAIN, PROMPT, Key, all_groups
+
+_MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
+
+
+def keymap_of(app: App[Any]) -> Mapping[str, str]:
+    return app._keymap
+
+
+def shown(app: App[Any], key: Key) -> str:
+    """How to tell the user to press `key`. One that has no key is reached through the palette."""
+    keymap = keymap_of(app)
+    return key.shown(keymap) or f"{MAIN.pick('palette')[0].shown(keymap)} › {key.help}"
+
+
+def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """The changes that can be applied, and a sentence for each that cannot."""
+    if not wanted:
+        return {}, []
+    groups = all_groups()
+    known = {key.id for group in groups for key in group.keys}
+    beside_typing = {key.id for group in (APP, MAIN, PROMPT) for key in group.keys}
+    keymap, problems = {}, []
+    for id, keys in wanted.items():
+        names = [name.strip() for name in keys.split(",")]
+        if id not in known:
+            problems.append(f"No key has the id {id}.")
+        elif bad := [name for name in names if not _is_key(name)]:
+            problems.append(f"{id}: {bad[0]!r} is not the name of a key.")
+        elif id in beside_typing and (typed := [name for name in names if _is_typed(name)]):
+            problems.append(f"{id}: {typed[0]} is needed for typing.")
+        else:
+            keymap[id] = ",".join(binding.key for binding in Binding.make_bindings([(",".join(names), "")]))
+    # Taking one change back restores a default, which may clash in its turn.
+    while clash := _first_clash(keymap):
+        changed, other, name = clash
+        problems.append(f"{changed}: {name} is taken by {other}.")
+        del keymap[changed]
+    return keymap, problems
+
+
+def _first_clash(keymap: Mapping[str, str]) -> tuple[str, str, str] | None:
+    for group in all_groups():
+        active = [key for each in (*group.within, group) for key in each.keys]
+        for key in (key for key in reversed(active) if key.id in keymap):
+            for other in active:
+                shared_by_design = set(key.chosen({})) & set(other.chosen({}))
+                shared = (set(key.chosen(keymap)) & set(other.chosen(keymap))) - shared_by_design
+                if other is not key and shared:
+                    return key.id, other.id, min(shared)
+    return None
+
+
+def _is_key(name: str) -> bool:
+    *modifiers, key = name.split("+")
+    named = len(key) == 1 or key in {known.value for known in Keys} or bool(key and key_to_character(key))
+    return named and set(modifiers) <= _MODIFIERS
+
+
+def _is_typed(name: str) -> bool:
+    character = name if len(name) == 1 else key_to_character(name)
+    return bool(character and character.isprintable())

@@ -1,0 +1,1 @@
+"""The chat pane, which renders only the lines in view."""

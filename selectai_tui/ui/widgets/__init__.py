@@ -1,0 +1,1 @@
+"""Widgets take data and send messages up; none of them calls a backend."""
