@@ -46,6 +46,10 @@ def _tokens(sql: str) -> list[re.Match[str]]:
             raise InvalidInput(f"The {token[0]} on line {line} is never closed.", "Close it.")
         if not token["comment"]:
             tokens.append(token)
+        # Before reading on, since an apostrophe in a prompt opens no string. `ai.name` is a column.
+        start = [word[0].upper() for word in tokens] if len(tokens) == 2 else None
+        if start == ["SELECT", "AI"] and not sql.startswith(".", token.end()):
+            raise InvalidInput("SELECT AI is a prompt, not a query.", "Send it from the prompt instead.")
     return tokens
 
 
@@ -54,8 +58,6 @@ def _check_words(words: list[str]) -> None:
         raise InvalidInput("There is no query to run.", "Write a SELECT statement.")
     if next((word for word in words if word != "("), "") not in ("SELECT", "WITH"):
         raise InvalidInput("Only a query can be run here.", "Start it with SELECT or WITH.")
-    if words[:2] == ["SELECT", "AI"] and words[2:3] != ["."]:
-        raise InvalidInput("SELECT AI is a prompt, not a query.", "Send it from the prompt instead.")
     for before, word in pairwise(words):
         if before == "WITH" and word in ("FUNCTION", "PROCEDURE"):
             raise InvalidInput(f"WITH {word} declares code, which could change data.", "Use plain SQL.")
