@@ -1,0 +1,1 @@
+"""Query results on screen: the compact table, the grid and the charts."""
