@@ -47,6 +47,8 @@ class Filters(NamedTuple):
     def for_database(self) -> TurnFilter:
         if self.text is not None:
             check_search_text(self.text)
+        if "" in (self.action, self.profile):  # An unset shell variable must not widen the filter.
+            raise InvalidInput("The action or the profile is blank.", "Give a name, or leave it out.")
         days = self.older_than_days
         if days is not None and not 0 <= days <= MAX_AGE_DAYS:
             raise InvalidInput(f"The age must be 0 to {MAX_AGE_DAYS:,} days.", "Give a number in that range.")
@@ -179,6 +181,12 @@ async def delete_turns(
         return Report([], untried, tried, error or explain(failure), tried[:confirmed])
     deleted = [turn for turn in tried if turn.id not in stored]
     return Report(deleted, [turn for turn in tried if turn.id in stored] + untried, [], error, deleted)
+
+
+def deleted_texts(turns: Sequence[Turn]) -> set[str]:
+    """What a draft made from these turns would hold: a prompt, or one of its secrets."""
+    prompts = {turn.prompt for turn in turns}
+    return prompts | {prompt[s.start : s.end] for prompt in prompts for s in find_secrets(prompt)}
 
 
 async def aftermath(backend: Backend, deleted: Sequence[Turn], text: str | None = None) -> Aftermath:

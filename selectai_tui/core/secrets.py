@@ -17,19 +17,27 @@ MASK = "••••••••"
 # Patterns see a window at a time, so that no text makes one of them slow.
 _WINDOW, _OVERLAP = 4000, 600
 
-_VALUE = r"""(?:\\?"(?P<double>[^"\n\\]{1,4000})\\?"|'(?P<single>[^'\n]{1,4000})'|`?(?P<bare>[^\s"'`;]+))"""
+_VALUE = (
+    r"""(?:\\?"(?P<double>[^"\n\\]{1,4000})\\?"|'(?P<single>[^'\n]{1,4000})'"""
+    r"""|`?(?P<bare>[^\s"'`;]{1,4000}))"""
+)
+_PASSWORD_WORDS = (
+    *("passw", "passphrase", "pwd", "creds", "login", "auth token", "kennwort", "mot de passe"),
+    *("contraseña", "senha", "пароль", "密码", "密碼", "パスワード", "비밀번호"),
+)
 _NAMES = ("passw", "passphrase", "pwd", "_pass", "secret", "token", "key")
 _NAME = (
     r"(?:pass(?:word|wd|phrase)|pwd|_pass|secret|token"
     r"|(?:api|access|secret|private|account|auth|license|subscription|encryption)[ _-]?key)"
 )
+_STRONG = r"(?-i:(?=[!-~]{0,64}[a-z])(?=[!-~]{0,64}[A-Z])(?=[!-~]{0,64}\d))"
 _TOOLS = r"(?:sqlplus|sqlcl|sqlldr|sql|expdp|impdp|rman|target|conn|connect)(?: +-\w+)* +|userid=|thin:"
 _PLACEHOLDER = re.compile(
     r"""[$&:%@{<\[(].*[}>\])%] | [$&:]&?[a-z_]+\d? | .*(?:x{4}|\*{3}|•|\.\.\.|…|\|\|).* | [\W_]*
     | .*(?:your|example|placeholder|redacted|change_?me|[_-]here).*
     | (?:(?:my|new|old|the|a|some|db|user|admin|strong|secure|wallet|api|access|auth)[ _-]?)*
       (?:pass(?:word|wd)?|pwd?|secret|token|key)
-    | null | none | true | false | values""",
+    | null | none | true | false | values | string | required | optional | expired | invalid | incorrect""",
     re.IGNORECASE | re.VERBOSE,
 )
 _CODE = re.compile(r"[\w.]+[(\[].*|[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+|(?:[~.]*/|\w+://|[A-Za-z]:\\).*")
@@ -54,10 +62,19 @@ def _random(value: str) -> bool:
         and _real(value)
         and re.search("[A-Za-z]", value) is not None
         and re.search(r"[\d!#$%^@]", value) is not None
-        and re.search(r"\s|^(?:ORA|DPY|PLS)-\d|^\d+-[a-z]+$|^(?:SHA|AES|RSA)-?\d+$", value) is None
+        and re.search(r"\s|^(?:ORA|DPY|PLS)-\d|^\w+(?:-[a-z]+)+$|^(?:SHA|AES|RSA)-?\d+$", value) is None
         and not _CODE.fullmatch(value)
         and not _UUID.fullmatch(value)
     )
+
+
+def _strong(value: str) -> bool:
+    return _random(value) and re.match(_STRONG, value) is not None
+
+
+def _jumbled(value: str) -> bool:
+    """Unlike a long name in camel case, it has many capitals."""
+    return _strong(value) and sum(map(str.isupper, value)) > len(value) / 4
 
 
 class _Rule(NamedTuple):
@@ -82,21 +99,27 @@ _RULES = (
     _Rule(
         "API key",
         ("sk-", "aiza", "hf_", "gsk_", "xai-", "github_pat_"),
-        r"\b(?P<key>(?-i:sk-|AIza|hf_|gsk_|xai-|github_pat_)(?=[\w-]*[a-z0-9]{16})[\w-]{30,})",
+        r"(?<![\w-])(?P<key>(?-i:sk-|AIza|hf_|gsk_|xai-|github_pat_)(?=[\w-]*[a-z0-9]{16})[\w-]{30,})",
     ),
     _Rule("token", ("bearer ",), r"bearer +(?P<key>[\w.~+/=-]{16,})", _random),
     _Rule("password", ("basic ",), r"authorization\W{1,6}basic +(?P<key>[a-z0-9+/=]{8,})"),
     _Rule(
         "password",
         ("identified",),
-        r"(?:(?:create|alter)\s+(?:user|role)(?:\s+if\s+not\s+exists)?|connect\s+to|grant\s[^;\n]{1,200}?\sto)"
+        r"(?:(?:create|alter|admin|set)\s+(?:user|role)(?:\s+if\s+not\s+exists)?|connect\s+to|grant\s[^;\n]{1,200}?\sto)"
         rf"\s+\S+\s+identified\s+(?:with\s+\w+\s+)?by\s+(?:values\s+)?{_VALUE}",
     ),
-    _Rule("password", ("identified",), rf"identified\s+by\s+{_VALUE}", _random),
+    _Rule("password", ("identified",), rf"(?-i:IDENTIFIED\s+BY)\s+{_VALUE}", _random),
+    _Rule("password", ("identified",), rf"identified\s+by\s+{_VALUE}", _strong),
     _Rule("password", ("identified",), rf"identified\s+by\s+\S+\s+replace\s+{_VALUE}"),
     _Rule("password", ("@",), r"://[^\s:/@]*:(?P<key>[^\s/]+)@[\w\[]"),
     _Rule("password", ("@",), rf"""\b(?:{_TOOLS})["']?[\w$#]+/(?P<key>"[^"\n]+"|[^\s/]+)@"""),
-    _Rule("password", ("sqlplus", "conn", "pdp "), rf"\b(?:{_TOOLS})[\w$#]+/(?P<key>[^\s/@`]+)", _random),
+    _Rule(
+        "password",
+        ("sqlplus", "conn"),
+        r"(?:sqlplus(?: +-\w+)*|(?:> |\n|^)conn(?:ect)?) +[\w$#]+/(?P<key>[^\s/@`;]+)",
+    ),
+    _Rule("password", ("sql", "conn", "pdp "), rf"\b(?:{_TOOLS})[\w$#]+/(?P<key>[^\s/@`]+)", _random),
     _Rule(
         "password",
         ("@",),
@@ -110,10 +133,24 @@ _RULES = (
         "password", ("passw", "pwd"), rf"""(?:password|passwd|pwd)["']? *(?:=>|:=|[=:]) *(?=["']){_VALUE}"""
     ),
     _Rule("password", ("passw", "pwd"), r"(?:; ?(?:password|pwd)|(?-i:PASSWORD|_PWD))=(?P<key>[^\s;\"'`]+)"),
+    _Rule("password", ("passw",), r"(?m)^ *[\w.-]*password(?:=|: )(?P<key>[a-z]{6,})\r?$"),
+    _Rule("password", ("password>",), r"<[\w:-]*password>(?P<key>[^<\n]+)</"),
+    _Rule("password", ("getconnection(",), r"""getConnection\([^,\n]+,[^,\n]+,\s*"(?P<key>[^"\n]+)"\)"""),
+    _Rule("token", ("cookie:",), r"\b\w*(?:session|sid|auth)\w*=(?P<key>[\w%.+/=-]{16,})", _random),
+    # Any word that looks like a password, shortly after the word for one.
+    _Rule(
+        "password",
+        _PASSWORD_WORDS,
+        rf"(?:{'|'.join(_PASSWORD_WORDS)})[^\n]{{0,50}}?(?<![!-~])(?P<bare>{_STRONG}[a-z0-9][!#-&(-_a-~]{{7,64}})",
+        _strong,
+    ),
+    # A key with no prefix and no name. Lines of base64 are longer.
+    _Rule("API key", ("",), r"""(?<![^\s"'`])(?P<key>[a-z0-9]{32,56})(?![^\s"'`.,])""", _jumbled),
     _Rule(
         "credential",
         _NAMES,
-        rf"""{_NAME}(?:\\?["']|\*\*)?(?: *(?:=>|:=|[=:])\**|(?: (?:for|of|on|to)(?: \S+){{1,4}}?)? (?:is|was|to):?|(?= ))"""
+        rf"""{_NAME}(?:\\?["']|\*\*)?(?: *(?:=>|:=|[=:])\**"""
+        r"""|(?: (?:for|of|on|to)(?: \S+){1,4}?)? (?:is|was|to):?|(?= ))"""
         rf"\s*{_VALUE}",
         _random,
     ),
@@ -166,13 +203,11 @@ def masked(text: str, secrets: list[Secret] | None = None) -> str:
 def _in_window(text: str, start: int) -> Iterator[Secret]:
     window = text[start : start + _WINDOW + _OVERLAP].lower()
     cues = {cue for cue in _CUES if cue in window}
-    if not cues:
-        return
     for rule in _RULES:
         if not cues.isdisjoint(rule.cues):
             for match in _matches(re.compile(rule.pattern, re.IGNORECASE), text, start):
                 group = match.lastgroup or 0
-                value = match[group].rstrip(".,)") if group == "bare" else match[group]
+                value = match[group].rstrip(".,);") if group == "bare" else match[group]
                 if rule.accepts(value):
                     yield Secret(match.start(group), match.start(group) + len(value), rule.kind)
     for plugin, plugin_cues in _PLUGINS.items():
