@@ -85,7 +85,8 @@ class _Table(NamedTuple):
 
     def get(self, key: str, kind: type[T]) -> T | None:
         value = self.values.get(key)
-        if value is None or (type(value) is kind and not (type(value) is int and value < 0)):
+        is_negative = isinstance(value, int) and value < 0
+        if value is None or (type(value) is kind and not is_negative):
             return value
         raise FileProblem(f"In {self.path}, {self.prefix}{key} must be {_KINDS[kind]}.", "Correct it.")
 

@@ -141,10 +141,10 @@ def _in_flight(stored: dict[str, str] | None) -> InFlight | None:
 
 
 def _join(drafts: list[Draft]) -> Draft:
-    *earlier, latest = [None, *dict.fromkeys(draft.in_flight for draft in drafts if draft.in_flight)]
-    texts = dict.fromkeys([*(sent.text for sent in earlier if sent), *(draft.text for draft in drafts)])
+    sent = list(dict.fromkeys(draft.in_flight for draft in drafts if draft.in_flight))
+    texts = dict.fromkeys([*(earlier.text for earlier in sent[:-1]), *(draft.text for draft in drafts)])
     whole = [text for text in texts if not any(other != text and other.startswith(text) for other in texts)]
-    return Draft("\n\n".join(whole), latest)
+    return Draft("\n\n".join(whole), sent[-1] if sent else None)
 
 
 def _remove(paths: Iterable[Path]) -> None:

@@ -1,0 +1,3 @@
+from selectai_tui.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,91 @@
+"""Which database to talk to."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from selectai_tui.core.errors import InvalidInput
+from selectai_tui.settings.config import LOCAL, Config, Connection, LocalSettings
+
+USER = "SELECT_AI_USER"
+PASSWORD = "SELECT_AI_PASSWORD"
+CONNECT_STRING = "SELECT_AI_DB_CONNECT_STRING"
+WALLET = "SELECT_AI_WALLET_LOCATION"
+WALLET_PASSWORD = "SELECT_AI_WALLET_PASSWORD"
+
+
+class Target(NamedTuple):
+    """A saved connection, local mode, or with neither Oracle's variables. It holds no password."""
+
+    label: str
+    drafts_scope: str
+    connection: Connection | None = None
+    local: LocalSettings | None = None
+
+    @property
+    def is_local(self) -> bool:
+        return self.local is not None
+
+    @property
+    def name(self) -> str | None:
+        """What `--connection` would take. None for Oracle's variables."""
+        return LOCAL if self.is_local else self.connection.name if self.connection else None
+
+    @property
+    def profile(self) -> str | None:
+        return self.connection.profile if self.connection else None
+
+    @property
+    def retention_days(self) -> int:
+        """For conversations that we create."""
+        return self.connection.retention_days if self.connection else 0
+
+
+def choose_target(config: Config, connection: str | None = None, local: bool = False) -> Target | None:
+    """What was asked for, else Oracle's variables, else what was used last, else the only connection."""
+    if local and connection not in (None, LOCAL):
+        raise InvalidInput("Both a connection and local mode were asked for.", "Choose one of them.")
+    if local or connection == LOCAL:
+        return local_target(config.local)
+    if connection is not None:
+        return saved_target(config.connection(connection))
+    # One is enough: with the other misspelt, falling back would reach a database that was not meant.
+    if os.environ.get(USER) or os.environ.get(CONNECT_STRING):
+        return _environment_target()
+    if config.last_used == LOCAL:
+        return local_target(config.local)
+    if config.last_used and config.last_used in config.connections:
+        return saved_target(config.connections[config.last_used])
+    return saved_target(*config.connections.values()) if len(config.connections) == 1 else None
+
+
+def require_target(config: Config, connection: str | None = None, local: bool = False) -> Target:
+    """For callers that have no welcome screen."""
+    if target := choose_target(config, connection, local):
+        return target
+    if config.connections:
+        raise InvalidInput("No connection is chosen.", f"Name one of: {', '.join(config.connections)}.")
+    raise InvalidInput(
+        "No connection is set up.",
+        f"Run selectai-tui connection add, or set {USER}, {PASSWORD} and {CONNECT_STRING}, or use --local.",
+    )
+
+
+def local_target(settings: LocalSettings) -> Target:
+    return Target(LOCAL, LOCAL, local=settings)
+
+
+def saved_target(connection: Connection) -> Target:
+    return Target(f"{connection.user}@{connection.name}", f"connection:{connection.name}", connection)
+
+
+def _environment_target() -> Target:
+    user = os.environ.get(USER, "")
+    # Cutting at the last @ leaves out a password, without the cost of importing the driver's parser.
+    place = re.split(r"@(?=[^@]*$)", os.environ.get(CONNECT_STRING, ""))[-1].strip(" \t\r\n'\"")
+    service = re.search(r"(?i)\(\s*(?:service_name|sid)\s*=\s*([\w$#-]+)", place)
+    short = service[1] if service else re.split(r"[/:]", re.split(r"[?;=(]", place)[0].rstrip("/ "))[-1]
+    label = "@".join(filter(None, (user.partition("/")[0], short.partition(".")[0][-32:])))
+    return Target(label or "Oracle", f"environment:{user.upper()}@{place}")
