@@ -38,7 +38,8 @@ class Answer(NamedTuple):
 def answer(reply, action, prompt, context, run_sql):
     """`context` is the (prompt, response) pairs that the model is sent."""
     if action == "showprompt":
-        return Answer(_request(prompt, context), "")
+        request = _request(prompt, context)
+        return Answer(request, request)
     if reply.text is not None:
         return Answer(reply.text, reply.sql if reply.sql and action == "runsql" else reply.text)
     if action == "chat":

@@ -179,7 +179,7 @@ class Package:
         answer = model.answer(reply, action, prompt, context, session.engine.run)
         if reply.stored is not None:
             answer = answer._replace(stored=reply.stored)
-        if conversation_id and action != "showprompt":
+        if conversation_id and (action != "showprompt" or standin.showprompt_stores):
             self._store_turn(conversation_id, prompt, answer.stored, action, profile)
         if reply.hang_up:
             session.line.hang_up()

@@ -38,6 +38,7 @@ class StandIn:
     package_granted: bool = True  # False: PLS-00201.
     old_package: bool = False  # PLS-00306 for GENERATE's params, PLS-00302 for the conversation calls.
     bare_action_overrides: bool = False  # "narrate ..." as a prompt overrides GENERATE's action.
+    showprompt_stores: bool = False  # showprompt leaves a turn in the conversation.
 
     def __post_init__(self):
         self.statements = []  # Of session.Statement.
