@@ -19,7 +19,7 @@ DEFAULT_THEME = "redwood"
 FORMAT = 1
 
 _NAME = re.compile(r"[A-Za-z0-9_-]+")  # Textual makes a CSS class of it.
-_REQUIRED = ("background", "text", "accent")
+_REQUIRED = ("background", "text", "primary")
 # A colour that a file leaves out is another one, at this strength over the background.
 _DERIVED = {
     "surface": ("text", 0.05),
@@ -27,7 +27,7 @@ _DERIVED = {
     "cursor_background": ("text", 0.12),
     "muted": ("text", 0.72),
     "faint": ("text", 0.3),
-    "primary": ("accent", 1),
+    "accent": ("primary", 1),
     "secondary": ("primary", 1),
     "success": ("secondary", 1),
     "warning": ("accent", 1),
@@ -49,10 +49,10 @@ _VARIABLES = {
     "text": "text block-cursor-foreground block-cursor-blurred-foreground",
     "muted": "text-muted foreground-muted scrollbar-hover",
     "faint": "border-blurred scrollbar",
-    "accent": "text-accent border scrollbar-active footer-key-foreground",
+    "primary": "text-primary footer-key-foreground border",
     "background": "scrollbar-background button-color-foreground",
     "cursor_background": "block-cursor-background block-cursor-blurred-background",
-    **{name: f"text-{name}" for name in ("primary", "secondary", "success", "warning", "error")},
+    **{name: f"text-{name}" for name in ("accent", "secondary", "success", "warning", "error")},
 }
 _ANSI_VARIABLES = {
     "ansi-background": "ansi_default",
@@ -92,9 +92,9 @@ class Palette(NamedTuple):
     chart: tuple[Style, ...]  # One for each series.
 
 
-def load_theme(name: str) -> Theme:
-    """Reads that one file. The user's own theme comes before a shipped one of the same name."""
-    for folder in _folders() if _NAME.fullmatch(name) else ():
+def load_theme(name: str, *, shipped: bool = False) -> Theme:
+    """Reads that one file. The user's own theme of that name comes first, unless `shipped`."""
+    for folder in _folders()[shipped:] if _NAME.fullmatch(name) else ():
         if (path := folder / f"{name}.toml").is_file():
             return _read(path)
     raise FileProblem(f"There is no theme called {name}.", f"Choose another, or add it to {themes_dir()}.")
@@ -118,7 +118,6 @@ def palette_of(theme: Theme) -> Palette:
     own = {name: getattr(theme, name) for name in _TEXTUAL_COLORS}
     own["background"] = theme.background or ("black" if theme.dark else "white")
     own["text"] = theme.foreground or ("white" if theme.dark else "black")
-    own["accent"] = theme.accent or theme.primary
     return _palette(tuple((name, theme.variables.get(_variable(name), own.get(name))) for name in _COLORS))
 
 
@@ -201,7 +200,8 @@ def _theme(name: str, colors: dict[str, Color]) -> Theme:
     variables = {_variable(name): value for name, value in values.items()}
     for color, targets in _VARIABLES.items():
         variables |= dict.fromkeys(targets.split(), values[color])
-    variables |= _ANSI_VARIABLES if ansi else {"screen-selection-background": f"{values['accent']} 35%"}
+    selections = ("screen-selection-background", "input-selection-background")
+    variables |= _ANSI_VARIABLES if ansi else dict.fromkeys(selections, colors["primary"].with_alpha(0.3).hex)
     return Theme(
         name,
         primary=values["primary"],

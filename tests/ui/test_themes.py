@@ -1,4 +1,3 @@
-import colorsys
 from itertools import product
 
 import pytest
@@ -12,7 +11,7 @@ from selectai_tui.settings.paths import themes_dir
 from selectai_tui.ui.themes import DEFAULT_THEME, load_theme, load_themes, palette_of
 
 DESIGNED = ["redwood", "dusk", "frost", "harbor", "high-contrast", "moss", "paper"]
-SMALLEST = 'background = "#ffffff"\ntext = "#111111"\naccent = "#0050c0"\n'
+SMALLEST = 'background = "#ffffff"\ntext = "#111111"\nprimary = "#0050c0"\n'
 WORDS = ("text", "muted", "primary", "secondary", "accent", "success", "warning", "error")
 SYNTAX = ("keyword", "string", "number", "comment", "function", "type", "operator")
 
@@ -60,10 +59,10 @@ def test_text_meets_wcag_aa_on_every_background_it_is_drawn_on(name):
 
 
 @pytest.mark.parametrize("name", DESIGNED)
-def test_errors_have_another_hue_than_the_accent(name):
+def test_errors_have_another_hue_than_the_accents(name):
     theme = load_theme(name)
-    accent, error = (colorsys.rgb_to_hls(*Color.parse(c).normalized)[0] for c in (theme.accent, theme.error))
-    assert 35 / 360 < abs(accent - error) < 325 / 360
+    error, *accents = (Color.parse(color).hsl.h * 360 for color in (theme.error, theme.primary, theme.accent))
+    assert all(35 < abs(accent - error) < 325 for accent in accents)
 
 
 def test_the_terminal_theme_names_no_colour_of_its_own():
@@ -87,7 +86,7 @@ async def test_textual_accepts_every_theme():
             pilot.app.register_theme(theme)
             pilot.app.theme = theme.name
             await pilot.pause()
-            assert pilot.app.theme_variables["border"] == theme.accent
+            assert pilot.app.theme_variables["border"] == theme.primary
 
 
 def test_palettes_are_cached_hashable_and_serve_any_theme():
@@ -99,13 +98,13 @@ def test_palettes_are_cached_hashable_and_serve_any_theme():
 def test_three_colours_saved_on_windows_make_a_theme():
     write_theme("mine", SMALLEST.replace("\n", "\r\n"), "utf-8-sig")
     theme = load_theme("mine")
-    assert (theme.dark, theme.primary) == (False, "#0050C0")
+    assert (theme.dark, theme.accent) == (False, "#0050C0")
     assert contrast(palette_of(theme).muted.color, Color.parse("white").rich_color) > 4.5
 
 
 def test_a_users_theme_replaces_a_shipped_one():
     write_theme("moss", SMALLEST)
-    assert load_theme("moss").accent == "#0050C0"
+    assert load_theme("moss").accent == "#0050C0" != load_theme("moss", shipped=True).accent
     assert [theme.accent for theme in load_themes()[0] if theme.name == "moss"] == ["#0050C0"]
 
 
@@ -117,7 +116,7 @@ def test_a_users_theme_replaces_a_shipped_one():
         (SMALLEST + 'error = "#ff000080"', "line 4: error is not a colour"),
         (SMALLEST + '\neror = "red"', "line 5: a theme has no eror"),
         (SMALLEST + "error = #ff0000\n", "line 4"),
-        ('text = "red"', "no background and no accent"),
+        ('text = "red"', "no background and no primary"),
         ("format = 2\n" + SMALLEST, "format"),
     ],
 )

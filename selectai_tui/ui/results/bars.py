@@ -8,11 +8,13 @@ from math import ceil
 
 from rich.bar import Bar
 from rich.console import Console
+from rich.style import Style
 
 from selectai_tui.core.records import Cell
+from selectai_tui.ui.themes import Palette
 
 _ZERO = Decimal(0)
-_ANY_SIZE = Context(Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
+ANY_SIZE = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
 _THINNEST = 0.13  # A value that is not zero shows, however small.
 
 
@@ -20,7 +22,7 @@ def share(value: Decimal, low: Decimal, high: Decimal) -> float:
     """Where `value` lies, from 0 at `low` to 1 at `high`. Floats would lose large numbers that are close."""
     if low == high:
         return 0.5
-    return float(_ANY_SIZE.divide(_ANY_SIZE.subtract(value, low), _ANY_SIZE.subtract(high, low)))
+    return float(ANY_SIZE.divide(ANY_SIZE.subtract(value, low), ANY_SIZE.subtract(high, low)))
 
 
 def bar(value: Cell, low: Decimal, high: Decimal, width: int) -> str:
@@ -35,6 +37,10 @@ def bar(value: Cell, low: Decimal, high: Decimal, width: int) -> str:
     begin, end = (zero, zero + length) if value > 0 else (zero - length, zero)
     segments = _console().render(Bar(width, begin, end, width=width))
     return "".join(segment.text for segment in segments).rstrip()
+
+
+def bar_style(value: Cell, palette: Palette) -> Style:
+    return palette.secondary if isinstance(value, Decimal) and value < 0 else palette.chart[0]
 
 
 @cache

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterable
 from decimal import Decimal
 
-from rich.cells import cell_len, set_cell_size
+from rich.cells import cell_len
 from rich.style import Style
 
 from selectai_tui.core.records import Cell
 from selectai_tui.core.tables import cell_text
 from selectai_tui.core.text import one_line
+from selectai_tui.ui.strips import fit
 from selectai_tui.ui.themes import Palette
 
 GAP = "  "
@@ -19,6 +20,7 @@ BOLD = Style(bold=True)
 
 _ITALIC = Style(italic=True)
 _TEXT_CHARACTERS = 200
+_NARROWEST_SQUEEZED = 8
 _MOST_PADDED_PLACES = 4
 _GROUPED_FROM = 10_000  # So that a year has no separator.
 _IDENTIFIER = re.compile(
@@ -30,7 +32,7 @@ class Column:
     """A column's format and width, which grow to suit the cells that it is shown."""
 
     def __init__(self, name: str, cells: Iterable[Cell] = ()) -> None:
-        self.name = one_line(name, _TEXT_CHARACTERS)
+        self.name = self.heading = one_line(name, _TEXT_CHARACTERS)
         self.is_identifier = bool(_IDENTIFIER.search(self.name))
         self._has_text = False
         self._text_width = 0
@@ -38,7 +40,7 @@ class Column:
         self._grouped = False
         self._places = 0
         self.number_width = 0
-        self.fit(cells)
+        self.measure(cells)
 
     @property
     def numeric(self) -> bool:
@@ -46,9 +48,9 @@ class Column:
 
     @property
     def width(self) -> int:
-        return max(self._text_width, self.number_width, 1)
+        return max(self._text_width, self.number_width, cell_len(self.heading), 1)
 
-    def fit(self, cells: Iterable[Cell]) -> None:
+    def measure(self, cells: Iterable[Cell]) -> None:
         numbers = list(self._widest)
         for cell in cells:
             if isinstance(cell, Decimal):
@@ -79,15 +81,32 @@ class Column:
         return self.align(text, width)
 
     def align(self, text: str, width: int) -> str:
-        return fitted(text, width, right=self.numeric)
+        return fit(" " * (width - cell_len(text)) + text if self.numeric else text, width)
 
 
-def fitted(text: str, width: int, *, right: bool = False) -> str:
-    """Exactly `width` cells, with an ellipsis if text is left out."""
-    spare = width - cell_len(text)
-    if spare < 0:
-        return set_cell_size(text, width - 1) + "…" if width > 0 else ""
-    return " " * spare + text if right else text + " " * spare
+def lay_out(
+    columns: Iterable[Column], width: int, narrowest: int, *, squeeze: bool = True
+) -> list[tuple[Column, int]]:
+    """As many columns as fit with their text cut to `narrowest`; the room that remains goes back to it.
+
+    With `squeeze`, the last one's text may be cut further.
+    """
+    placed: list[Column] = []
+    sizes: list[int] = []
+    spare = width + len(GAP)
+    for column in columns:
+        least = min(max(column.number_width, min(column.width, narrowest)), width)
+        if squeeze and spare - len(GAP) >= max(column.number_width, _NARROWEST_SQUEEZED):
+            least = min(least, spare - len(GAP))
+        if least + len(GAP) > spare:
+            break
+        placed.append(column)
+        sizes.append(least)
+        spare -= least + len(GAP)
+    while spare and (short := [index for index, size in enumerate(sizes) if size < placed[index].width]):
+        sizes[min(short, key=sizes.__getitem__)] += 1
+        spare -= 1
+    return list(zip(placed, sizes, strict=True))
 
 
 def cell_style(cell: Cell, palette: Palette) -> Style:
