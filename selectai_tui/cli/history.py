@@ -25,7 +25,7 @@ from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.export import Format, export_conversations
 from selectai_tui.core.lookup import find_conversation, find_conversations
 from selectai_tui.core.records import Turn
-from selectai_tui.core.search import Hit, check_search_text, occurrences, search_page
+from selectai_tui.core.search import Hit, check_search_text, occurrences, search
 from selectai_tui.core.secrets import masked
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.settings.drafts import Drafts
@@ -68,10 +68,8 @@ async def _search(args: Namespace) -> None:
     except InvalidInput as error:
         raise UsageError(error.title, error.remedy) from None
     turns = labels = 0
-    past = None
     async with open_backend(args) as backend:
-        while True:
-            hits = await search_page(backend, text, past, _SEARCH_PAGE)
+        async for hits in search(backend, text, _SEARCH_PAGE):
             for hit in hits:
                 if not args.json:
                     _print_hit(hit, text)
@@ -79,9 +77,6 @@ async def _search(args: Namespace) -> None:
                     out_json_text(f"{',' if turns else '['}\n  {_hit_json(hit)}", end="")
                 turns += bool(hit.match.turn_id)
                 labels += not hit.match.turn_id
-            if len(hits) < _SEARCH_PAGE:
-                break
-            past = hits[-1].match.position
     if args.json:
         out("\n]" if turns else "[]")
         if labels:
@@ -222,7 +217,7 @@ async def _export(args: Namespace) -> None:
         raise UsageError("It is not clear what to export.", "Give either conversation ids or --all.")
     async with open_backend(args) as backend:
         chosen = await (backend.list_conversations() if args.all else find_conversations(backend, args.ids))
-        done = await export_conversations(backend, chosen, args.output.expanduser(), Format(args.format))
+        done = await export_conversations(backend, chosen, args.output, Format(args.format))
     if done.files:
         out("\n".join(map(str, done.files)))
     say(done.summary)

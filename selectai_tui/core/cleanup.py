@@ -7,6 +7,7 @@ import hashlib
 import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from typing import NamedTuple
 
 from selectai_tui.core.backend import DELETE_BATCH, Backend
@@ -61,6 +62,8 @@ class Found(NamedTuple):
 
     turn: Turn
     whole: bool
+    has_secret: bool
+    title: str  # Of its conversation, masked.
     line: str  # The start of the prompt, masked.
     notes: tuple[str, ...]  # Such as "refused", "repeated" or "API key".
 
@@ -111,6 +114,7 @@ class _Sieve:
         self._filters = filters
         # By the digest of each prompt seen: the refusal that is spared until an answered copy turns up.
         self._spared: dict[bytes, Turn | None] = {}
+        self._shown_title = cache(lambda title: one_line(masked(title)))
 
     def sift(self, page: list[Turn]) -> list[Found]:
         turns = self._repeats(page) if self._filters.repeated else page
@@ -142,7 +146,9 @@ class _Sieve:
         notes += ["refused"] * refused + ["repeated"] * self._filters.repeated
         line = one_line(masked(turn.prompt, in_prompt), _LINE)
         reply = _abridged(turn.response, in_reply)
-        return Found(turn._replace(response=reply), reply == turn.response, line, tuple(dict.fromkeys(notes)))
+        title = self._shown_title(turn.conversation_title)
+        kept, whole = turn._replace(response=reply), reply == turn.response
+        return Found(kept, whole, bool(in_prompt or in_reply), title, line, tuple(dict.fromkeys(notes)))
 
 
 def _abridged(reply: str, secrets: list[Secret]) -> str:

@@ -111,6 +111,7 @@ async def export_conversations(
     A file is either complete or removed, also when this is cancelled.
     """
     done = Exported()
+    folder = Path(os.path.expanduser(folder))  # noqa: ASYNC240, PTH111 - Path's own raises for ~nobody.
 
     async def turns_of(info: ConversationInfo) -> AsyncIterator[Turn]:
         empty = True

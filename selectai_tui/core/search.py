@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import asyncio
 import re
+from collections.abc import AsyncIterator
 from typing import NamedTuple
 
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.errors import InvalidInput
-from selectai_tui.core.records import Match, Position
+from selectai_tui.core.records import Match
 from selectai_tui.core.secrets import MASK, masked
 from selectai_tui.core.text import one_line, printable, utf8_size
 
 PAGE = 50
 TEXT_BYTES = 1000
+TOO_SHORT = "Type three letters or more."
 
 _BEFORE, _AFTER = 24, 200
 
@@ -36,13 +38,21 @@ def check_search_text(text: str) -> None:
         )
 
 
-async def search_page(
-    backend: Backend, text: str, past: Position | None = None, limit: int = PAGE
-) -> list[Hit]:
-    """Newest first. A full page means that there may be more, past the last one's position."""
+def long_enough(text: str) -> bool:
+    """Whether to search for it while it is being typed. Counted in bytes: one CJK character is a word."""
+    return len(text.encode(errors="replace")) >= 3
+
+
+async def search(backend: Backend, text: str, page_size: int = PAGE) -> AsyncIterator[list[Hit]]:
+    """Newest first. Each page costs one query, made only when the page is asked for."""
     check_search_text(text)
-    matches = await backend.search(text, limit=limit, past=past)
-    return await asyncio.to_thread(lambda: [_hit(match, text) for match in matches])
+    past = None
+    while True:
+        matches = await backend.search(text, limit=page_size, past=past)
+        yield await asyncio.to_thread(list, (_hit(match, text) for match in matches))
+        if len(matches) < page_size:
+            return
+        past = matches[-1].position
 
 
 def occurrences(text: str) -> re.Pattern[str]:

@@ -91,7 +91,7 @@ _RULES = (
         "private key",
         ("private key",),
         r"PRIVATE KEY(?: BLOCK)?-----(?:\s|\\n|[\w-]+: .*\n)*+"
-        r"(?P<key>[a-z0-9+/=]{20,}(?:(?:\s|\\r|\\n)+(?:[a-z0-9+/=]{20,}|[a-z0-9+/=]+(?=(?:\s|\\n)*-----)))*)",
+        r"(?P<key>[a-z0-9+/=]{20,}(?:(?:\s|\\r|\\n)+(?:[a-z0-9+/=]{20,}|[a-z0-9+/]+=+|[a-z0-9+/]+(?=(?:\s|\\[rn])*-----)))*)",
         bool,
     ),
     _Rule("signed link", ("/p/",), r"/p/(?P<key>[\w+=-]{20,})/n/"),
@@ -110,6 +110,14 @@ _RULES = (
         rf"\s+\S+\s+identified\s+(?:with\s+\w+\s+)?by\s+(?:values\s+)?{_VALUE}",
     ),
     _Rule("password", ("identified",), rf"(?-i:IDENTIFIED\s+BY)\s+{_VALUE}", _random),
+    _Rule(
+        "password", ("identified",), rf"(?:wallet|keystore)\b[^;\n]{{0,80}}identified\s+by\s+(?=\S+;){_VALUE}"
+    ),
+    _Rule(
+        "password",
+        ("create_credential",),
+        r"create_credential\s*\((?:\s*'[^'\n]*'\s*,){2}\s*'(?P<key>[^'\n]+)'\s*\)",
+    ),
     _Rule("password", ("identified",), rf"identified\s+by\s+{_VALUE}", _strong),
     _Rule("password", ("identified",), rf"identified\s+by\s+\S+\s+replace\s+{_VALUE}"),
     _Rule("password", ("@",), r"://[^\s:/@]*:(?P<key>[^\s/]+)@[\w\[]"),

@@ -1,7 +1,7 @@
 """Hits and false alarms of the secret detector: `python -m tests.history.measure_secrets`.
 
-The sample is model-written and model-labelled. It was written once the rules were fixed, and no rule may
-be changed to suit it: test_secrets.py holds the cases to develop against.
+The sample is model-written and model-labelled. Develop against test_secrets.py and not against this:
+docs/cleaning-up.md says which of its cases have shaped a rule.
 """
 
 from detect_secrets.settings import default_settings, get_plugins

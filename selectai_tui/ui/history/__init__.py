@@ -1,0 +1,1 @@
+"""The screens for searching, cleaning up, keeping and exporting history."""

@@ -1,0 +1,131 @@
+"""Deleting turns: one question, the work, a true report, and offers for what is left behind."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
+from typing import Any
+
+from textual.app import App
+
+from selectai_tui.core.cleanup import NO_TAKING_BACK, Report, aftermath, delete_turns
+from selectai_tui.core.errors import explain
+from selectai_tui.core.records import ConversationInfo, Turn
+from selectai_tui.core.secrets import masked
+from selectai_tui.core.text import one_line, plural
+from selectai_tui.core.workspace import Workspace
+from selectai_tui.ui.history.exporting import export_turns_flow
+from selectai_tui.ui.history.progress import Progress
+from selectai_tui.ui.modals.attributes import edit_attributes
+from selectai_tui.ui.modals.dialog import Choose, Confirm, Paragraph
+
+_LISTED = 3
+
+
+async def delete_turns_flow(
+    app: App[Any],
+    workspace: Workspace,
+    turns: Sequence[Turn],
+    *,
+    matching: str = "",
+    on_gone: Callable[[Sequence[Turn]], None] = lambda _: None,
+) -> Report | None:
+    """From a worker. None if the user backed out. `matching` is the text by which the turns were found."""
+    if not turns or not await _agreed(app, workspace, turns):
+        return None
+    progress = Progress(f"Deleting {plural(len(turns), 'turn')}", len(turns)) if len(turns) > 1 else None
+
+    async def delete() -> Report:
+        steering = (progress.advance_to, progress.stop) if progress else ()
+        report = await delete_turns(workspace.backend, turns, *steering)
+        workspace.forget_turns(report.to_forget)
+        on_gone(report.to_forget)
+        return report
+
+    async with progress.shown_by(app) if progress else nullcontext():
+        # What is gone from the database must go from here too, whatever becomes of this worker.
+        report = await asyncio.shield(workspace.start(delete()))
+    await _tell(app, report)
+    try:
+        left = await aftermath(workspace.backend, report.deleted, matching)
+        dropped = await _offer_to_drop(app, workspace, left.empty)
+        await _offer_to_edit(app, workspace, [info for info in left.revealing if info.id not in dropped])
+    except Exception as error:
+        title = "Check titles and empty conversations yourself"
+        app.notify(one_line(str(explain(error))), title=title, severity="error", markup=False)
+    return report
+
+
+async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) -> bool:
+    if len(turns) == 1:
+        title = "Delete this turn?"
+        body = [
+            Paragraph("The model will no longer be sent it."),
+            await _quote(turns[0].prompt, turns[0].response),
+        ]
+    else:
+        title = f"Delete {len(turns):,} turns?"
+        where = plural(len({turn.conversation_id for turn in turns}), "conversation")
+        body = [Paragraph(f"{len(turns):,} prompts and their replies will be deleted from {where}.\n")]
+    body.append(Paragraph(NO_TAKING_BACK, classes="muted"))
+    answers = {"Cancel": "", "Delete": "delete", "Export, then delete": "export"}
+    answer = await app.push_screen_wait(Choose(title, body, answers, danger="Delete"))
+    return await export_turns_flow(app, workspace, turns) if answer == "export" else bool(answer)
+
+
+async def _quote(*texts: str | None) -> Paragraph:
+    lines = await asyncio.to_thread(lambda: [one_line(masked(text), 180) for text in texts if text])
+    return Paragraph("\n".join(lines), classes="quote")
+
+
+async def _tell(app: App[Any], report: Report) -> None:
+    if report.complete:
+        app.notify(report.summary)
+        return
+    body = [Paragraph(report.summary), Paragraph("Delete them again to finish.", classes="muted")]
+    if report.error:
+        body.insert(1, Paragraph(one_line(str(report.error), 400), classes="quote error"))
+    await app.push_screen_wait(Choose("Not finished" if report.error else "Stopped", body, {"Close": None}))
+
+
+async def _offer_to_drop(app: App[Any], workspace: Workspace, empty: list[ConversationInfo]) -> set[str]:
+    # Dropping would take an unsent draft, or an answer on its way, with it.
+    in_use = {chat.id for chat in workspace.chats if chat.draft or chat.in_flight}
+    empty = [info for info in empty if info.id not in in_use]
+    if not empty:
+        return set()
+    more = f"…and {len(empty) - _LISTED:,} more" if len(empty) > _LISTED else None
+    body = [Paragraph("No turn is left in:"), await _quote(*(info.title for info in empty[:_LISTED]), more)]
+    if not await app.push_screen_wait(
+        Confirm(f"Drop {plural(len(empty), 'empty conversation')}?", body, "Drop")
+    ):
+        return set()
+    # Another client may have written to one while the question was open.
+    still_empty = {info.id for info in await workspace.backend.list_conversations() if not info.turn_count}
+    dropped: set[str] = set()
+    progress = Progress("Dropping", len(empty))
+    async with progress.shown_by(app):
+        for info in empty:
+            if info.id in still_empty and not progress.stop.is_set():
+                await workspace.drop([info.id])
+                dropped.add(info.id)
+                progress.advance_to(len(dropped))
+    app.notify(f"Dropped {plural(len(dropped), 'conversation')}.")
+    return dropped
+
+
+async def _offer_to_edit(app: App[Any], workspace: Workspace, revealing: list[ConversationInfo]) -> None:
+    for number, info in enumerate(revealing, 1):
+        title, answers = "Deleted text is still on show", {"Leave it": "leave", "Edit": "edit"}
+        if len(revealing) > 1:
+            title, answers = f"{title} ({number} of {len(revealing):,})", answers | {"Leave all": ""}
+        body = [
+            Paragraph("This conversation's title or description holds some of it."),
+            await _quote(info.title, info.description),
+        ]
+        answer = await app.push_screen_wait(Choose(title, body, answers))
+        if not answer:
+            return
+        if answer == "edit":
+            await edit_attributes(app, workspace, info.id)

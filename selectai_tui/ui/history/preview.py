@@ -1,0 +1,113 @@
+"""A turn's text beside the list, opened at its first secret or hit."""
+
+from __future__ import annotations
+
+import asyncio
+from contextlib import suppress
+
+from rich.segment import Segment
+from rich.style import Style
+from textual.content import Content
+from textual.geometry import Size
+from textual.scroll_view import ScrollView
+from textual.strip import Strip
+
+from selectai_tui.core.cleanup import Found
+from selectai_tui.core.errors import SelectAIError
+from selectai_tui.core.records import Turn, TurnFilter
+from selectai_tui.core.secrets import MASK, find_secrets
+from selectai_tui.core.text import one_line, printable
+from selectai_tui.core.workspace import Workspace
+from selectai_tui.ui.history.marking import with_hits
+from selectai_tui.ui.history.paging import TYPING_PAUSE
+from selectai_tui.ui.strips import Line, to_strip, wrap
+from selectai_tui.ui.themes import Palette, palette_of
+from selectai_tui.ui.when import clock
+
+_SHOWN_CHARACTERS = 50_000
+_BOLD, _UNDERLINE = Style(bold=True), Style(underline=True)
+
+
+class Preview(ScrollView, can_focus=True):
+    DEFAULT_CSS = "Preview { padding-left: 1; overflow-x: hidden; }"
+    ALLOW_SELECT = False
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__(classes="pane")
+        self.border_title = "Preview"
+        self.lines: list[Line] = []
+        self._workspace = workspace
+        self._found: Found | None = None
+        self._wanted = ""
+        self._revealed = False
+
+    def show(self, found: Found | None, wanted: str) -> None:
+        if found is not self._found:
+            self._found, self._wanted, self._revealed = found, wanted, False
+            self.border_title = Content(found.title if found else "Preview")
+            self._load()
+
+    def toggle_secrets(self) -> None:
+        self._revealed = not self._revealed
+        self._load()
+
+    def on_resize(self) -> None:
+        self._load()
+
+    def render_line(self, y: int) -> Strip:
+        index = self.scroll_offset.y + y
+        line = self.lines[index] if index < len(self.lines) else []
+        return to_strip(line, self.scrollable_content_region.width, self.rich_style)
+
+    def _load(self) -> None:
+        self.border_subtitle = "secrets shown" if self._revealed else ""
+        self.run_worker(self._draw_whole, exclusive=True, description="preview")  # type: ignore[arg-type]
+
+    async def _draw_whole(self) -> None:
+        found = self._found
+        await self._draw(found.turn if found else None)
+        if found and not found.whole:
+            await asyncio.sleep(TYPING_PAUSE)  # No query for the rows that the cursor only passes.
+            where = TurnFilter(found.turn.conversation_id, id_prefix=found.turn.id)
+            with suppress(SelectAIError):  # The start of the reply stays, with its ellipsis.
+                reading = self._workspace.start(self._workspace.backend.list_turns(where, limit=1))
+                for turn in await asyncio.shield(reading):
+                    await self._draw(turn)
+
+    async def _draw(self, turn: Turn | None) -> None:
+        palette, width = palette_of(self.app.current_theme), self.content_size.width - 1
+        self.lines, first = await asyncio.to_thread(self._lay_out, turn, width, palette) if turn else ([], 0)
+        self.virtual_size = Size(0, len(self.lines))
+        self.scroll_to(y=0 if first < self.content_size.height else first - 1, animate=False, force=True)
+        self.refresh()
+
+    def _lay_out(self, turn: Turn, width: int, palette: Palette) -> tuple[list[Line], int]:
+        facts = " · ".join(
+            one_line(part) for part in (turn.action, turn.profile, clock(turn.created)) if part
+        )
+        runs = [
+            Segment("You", palette.primary + _BOLD),
+            Segment(f" · {facts}\n", palette.muted),
+            *self._runs(turn.prompt, palette),
+            Segment("\n\nReply\n", palette.secondary + _BOLD),
+            *self._runs(turn.response, palette),
+        ]
+        lines = wrap(runs, width)
+        marked = (n for n, line in enumerate(lines) if any(run.style and run.style.underline for run in line))
+        return lines, next(marked, 0)
+
+    def _runs(self, text: str, palette: Palette) -> Line:
+        runs, end = [], 0
+        for secret in (s for s in find_secrets(text) if s.start < _SHOWN_CHARACTERS):
+            shown = _drawable(text[secret.start : secret.end]) if self._revealed else MASK
+            runs += with_hits(_drawable(text[end : secret.start]), self._wanted, palette.text, palette)
+            runs.append(Segment(shown, palette.warning + _UNDERLINE))
+            end = secret.end
+        runs += with_hits(_drawable(text[end:_SHOWN_CHARACTERS]), self._wanted, palette.text, palette)
+        if (rest := len(text) - max(end, _SHOWN_CHARACTERS)) > 0:
+            runs.append(Segment(f"\n…and {rest:,} more characters.", palette.muted))
+        return runs
+
+
+def _drawable(text: str) -> str:
+    return printable(text).expandtabs(4)
