@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
@@ -112,7 +113,7 @@ class ResultScreen(Screen[None]):
         self.query_one("#filter").display = self._filter.has_focus or bool(self._filter.value)
         self._show_hints()
 
-    def _start(self, group: str, work: Callable[[], Coroutine[None, None, None]]) -> None:
+    def _start(self, group: str, work: Callable[[], Any]) -> None:
         # A worker's default description is the repr of its work, which here would hold every row.
         self.run_worker(work, group=group, description=group, exclusive=True)
 
