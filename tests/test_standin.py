@@ -233,6 +233,13 @@ def test_missing_features(standin, client):
     assert client.rows("SELECT profile_name FROM user_cloud_ai_profiles") == [("GENAI",)]
 
 
+def test_switches_for_what_is_not_documented(standin, client):
+    standin.retention_as_interval = standin.showprompt_stores = True
+    client.ask("hello", client.create(), "showprompt")
+    assert [turn.action for turn in standin.turns()] == ["SHOWPROMPT"]
+    assert client.rows("SELECT retention_days FROM user_cloud_ai_conversations") == [(timedelta(7),)]
+
+
 def test_a_hundred_deletes_take_one_round_trip(standin, client):
     id = standin.add_conversation("Many", 300)
     ids = [turn.id for turn in standin.turns(id)]
@@ -482,6 +489,12 @@ def test_logins_are_counted_and_ten_failures_lock_the_account(standin):
     standin.locked = standin.expired = False
     oracledb.connect(**standin.login).close()
     assert (standin.logins, standin.failed_logins) == (13, 12)
+
+
+def test_an_old_password_verifier(standin):
+    standin.old_verifier = True
+    with fails("DPY-3015"):
+        oracledb.connect(**standin.login)
 
 
 def test_refusing_and_accepting_again(standin):

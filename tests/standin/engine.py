@@ -1,6 +1,7 @@
 """Runs one session's SQL."""
 
 import sqlite3
+from datetime import timedelta
 from typing import NamedTuple
 
 from seerdb.server import BackendError
@@ -9,6 +10,8 @@ from tests.standin.errors import ora, unsupported
 from tests.standin.schema import (
     ALL_PROFILE_VIEWS,
     CONVERSATION_VIEWS,
+    INTERVAL,
+    NUMBER,
     TEXT,
     from_sqlite,
     to_sqlite,
@@ -72,7 +75,8 @@ class Engine:
         if len(rows) > MOST_ROWS:
             raise unsupported(f"more than {MOST_ROWS:,} rows")
         kinds = [kind for _, kind in translation.columns]
-        return Rows(translation.columns, [tuple(map(from_sqlite, row, kinds)) for row in rows], changed)
+        result = Rows(translation.columns, [tuple(map(from_sqlite, row, kinds)) for row in rows], changed)
+        return _with_interval_retention(result) if self._standin.retention_as_interval else result
 
     def _visible_tables(self):
         standin = self._standin
@@ -116,3 +120,14 @@ class Engine:
             raise ora(904, '"DBMS_CLOUD_AI"."{}": invalid identifier'.format(name.split(".")[1]))
         call = self._session.package.resolve(name, arguments, is_function=True)
         return call(arguments)
+
+
+def _with_interval_retention(result):
+    if ("RETENTION_DAYS", NUMBER) not in result.columns:
+        return result
+    at = result.columns.index(("RETENTION_DAYS", NUMBER))
+    columns = [*result.columns[:at], ("RETENTION_DAYS", INTERVAL), *result.columns[at + 1 :]]
+    rows = [
+        (*row[:at], None if row[at] is None else timedelta(row[at]), *row[at + 1 :]) for row in result.rows
+    ]
+    return Rows(columns, rows)

@@ -6,6 +6,7 @@ import select
 import socket
 import threading
 
+from seerdb import InterfaceError
 from seerdb.common import tns_consts as tns
 from seerdb.server import serve_session
 
@@ -77,8 +78,10 @@ class Listener:
                 session.line.refuse(standin.listener_error)
             else:
                 serve_session(session.line, session, field_version=_FIELD_VERSIONS[standin.version])
-        except Exception as error:  # Refused logins and cut lines end up here.
+        except (OSError, InterfaceError) as error:  # A cut line or a refused login.
             _log.debug("Session %s ended: %r", session.sid, error)
+        except Exception:
+            _log.exception("The stand-in failed in session %s.", session.sid)
         finally:
             session.line.close()
             session.close()

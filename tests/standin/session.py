@@ -15,7 +15,6 @@ from tests.standin.errors import ora, package_error
 from tests.standin.package import SELECT_AI, Package
 from tests.standin.plsql import run_block
 from tests.standin.schema import CLOB, describe
-from tests.standin.waiting import Gate
 
 FAILED_LOGINS_ALLOWED = 10
 _READ_ONLY = re.compile(r"\s*set\s+transaction\s+read\s+(only|write)\s*", re.I)
@@ -36,7 +35,7 @@ class Statement(NamedTuple):
 class Fault:
     """What happens to a coming statement, once `skip` others have matched."""
 
-    def __init__(self, pattern, skip, *, error=None, gate: Gate | None = None, hang_up=None):
+    def __init__(self, pattern, skip, *, error=None, gate=None, hang_up=None):
         self.pattern, self.skip = re.compile(pattern, re.I | re.S), skip
         self.error, self.gate, self.hang_up = error, gate, hang_up
 

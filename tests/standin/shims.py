@@ -1,4 +1,4 @@
-"""Corrections to seerdb 3.3.0. They use its private names, which is why its version is pinned."""
+"""Corrections and hooks for seerdb 3.3.0. They use its private names, which is why its version is pinned."""
 
 import threading
 from functools import cache
@@ -10,6 +10,7 @@ from seerdb.server import session
 
 serving = threading.local()  # .session is the one that this thread serves.
 
+_VERIFIER_10G = 0x939
 _stock_answer_query = session._answer_query
 _stock_mint_locator = tns.mint_column_lob_locator
 
@@ -51,6 +52,13 @@ def _noting_autocommit(answer):
     return noting
 
 
+def _challenge(challenge):
+    stock = tns.encode_challenge(challenge)
+    if serving.session.standin.old_verifier:
+        return stock.replace(tns.encode_sb4(tns.VFR_11G_SHA1), tns.encode_sb4(_VERIFIER_10G))
+    return stock
+
+
 def _wrong_password(_user):
     serving.session.wrong_password()
     return 0  # Seconds to stall the client.
@@ -62,6 +70,7 @@ def install():
     for name in ("_answer_query", "_answer_reexecute", "_answer_reexecute_binds"):
         setattr(session, name, _noting_autocommit(getattr(session, name)))
     session.encode_query_response = _query_response
+    session.encode_challenge = _challenge
     tns.mint_column_lob_locator = _mint_locator
     # The stock lockout is shared by the whole process, so one test could lock out the next.
     session.lockout = SimpleNamespace(

@@ -30,6 +30,7 @@ class StandIn:
     deaf: bool = False  # Ignore interrupts, and finish a call even if its client has gone.
     locked: bool = False  # ORA-28000. Ten wrong passwords in a row set it too.
     expired: bool = False  # ORA-28001.
+    old_verifier: bool = False  # The account has only a 10G password verifier: DPY-3015.
     login_error: tuple[int, str] | None = None  # Any other refusal of a correct password.
     listener_error: int | None = None  # 12514 gives DPY-6001, 12506 DPY-6000.
     update_replaces: bool = False  # UPDATE_CONVERSATION resets the attributes that it is not given.
@@ -38,6 +39,7 @@ class StandIn:
     package_granted: bool = True  # False: PLS-00201.
     old_package: bool = False  # PLS-00306 for GENERATE's params, PLS-00302 for the conversation calls.
     bare_action_overrides: bool = False  # "narrate ..." as a prompt overrides GENERATE's action.
+    retention_as_interval: bool = False  # RETENTION_DAYS is fetched as an INTERVAL.
     showprompt_stores: bool = False  # showprompt leaves a turn in the conversation.
 
     def __post_init__(self):
