@@ -69,6 +69,9 @@ class Backend(Protocol):
         A refusal comes back as text, even where Oracle raises it. A slow call holds up no other.
         """
 
+    async def warm_up(self) -> None:
+        """Get ready for the first prompt. Worth calling only when there is time to spare."""
+
     async def settle(self) -> None:
         """Wait until titles and descriptions that are still being written have been stored."""
 

@@ -6,6 +6,7 @@ A turn in flight belongs here and not to a widget, so it goes on while the user 
 from __future__ import annotations
 
 import asyncio
+import itertools
 import os
 import time
 from collections.abc import Collection, Coroutine
@@ -19,9 +20,12 @@ from selectai_tui.core.errors import ConversationGone, OutcomeUnknown, SelectAIE
 from selectai_tui.core.exchanges import Entry, Exchange, State, find_turns, weave
 from selectai_tui.core.history import History
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Action, Attributes, Table
+from selectai_tui.core.records import Action, Attributes, Table, Turn
+from selectai_tui.core.replies import read_reply
+from selectai_tui.core.threads import in_daemon_thread
 
 WATCH_MINUTES = 10
+_numbers = itertools.count()
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
 _WATCHING = f"It may still be stored: history is re-read for {WATCH_MINUTES} minutes."
 
@@ -53,6 +57,7 @@ class Chat:
         self._sending: asyncio.Task[None] | None = None
         self._made_for: Exchange | None = None
         self.id = conversation_id
+        self.number = next(_numbers)
         self.name = f"new-{os.urandom(4).hex()}"  # Stands in for the id until there is one.
         self.attributes = attributes  # Those that it will be created with.
         self.history = self._blank_history()
@@ -62,11 +67,20 @@ class Chat:
         self.profile: str | None = None
         self.draft = ""
         self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
+        self.revising: Turn | None = None  # The turn that the draft was taken from, to be asked anew.
         self.unread = False
 
     @property
     def key(self) -> str:
         return self.id or self.name
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether closing it would lose nothing."""
+        named = self.attributes.title is not None and not self.temporary
+        return not (
+            self.id or self.draft or named or any(e.state is not State.FAILED for e in self.exchanges)
+        )
 
     @property
     def state(self) -> State:
@@ -107,9 +121,20 @@ class Chat:
 
     def give_back(self, text: str) -> None:
         """Put `text` in the draft, ahead of anything typed since."""
-        if self.draft != text and not self.draft.startswith(f"{text}\n\n"):
+        if text and not self._draft_starts_with(text):
             self.draft = f"{text}\n\n{self.draft}" if self.draft.strip() else text
         self.recalled = False
+
+    def take_from_draft(self, text: str) -> None:
+        """Remove `text`, leaving anything that was typed after it."""
+        if self._draft_starts_with(text):
+            self.draft = self.draft[len(text) + 2 :]
+        else:
+            self.draft = self.draft.removeprefix(text)
+        self.revising = None
+
+    def _draft_starts_with(self, text: str) -> bool:
+        return self.draft == text or self.draft.startswith(f"{text}\n\n")
 
     def dismiss(self, key: str) -> None:
         """Take an unstored turn off the screen."""
@@ -123,6 +148,8 @@ class Chat:
         for key in (*turn_ids, *(exchange.key for exchange in gone)):
             self.tables.pop(key, None)
         self.history.forget(turn_ids)
+        if self.revising and self.revising.id in turn_ids:
+            self.revising = None
 
     def unload(self) -> None:
         """Free the turns, which can be read again."""
@@ -137,6 +164,10 @@ class Chat:
         self.exchanges = [e for e in self.exchanges if e.state in (State.WAITING, State.FAILED)]
         self.tables.clear()
         self._owner.changed(self)
+
+    async def load(self) -> None:
+        await self.history.load()
+        self.match_turns()
 
     async def load_latest(self) -> None:
         await self.history.load_latest()
@@ -155,6 +186,8 @@ class Chat:
         started = time.monotonic()
         try:
             exchange.answer = await self._ask(exchange)
+            if exchange.prompt.action is not Action.CHAT:  # Rows can be many.
+                exchange.reply = await in_daemon_thread(read_reply, exchange.answer, exchange.prompt.action)
         except Exception as error:
             self._fail(exchange, explain(error))
             return
@@ -215,8 +248,8 @@ class Chat:
 
     def _arrived_late(self, exchange: Exchange) -> None:
         exchange.state, exchange.error = State.IDLE, None
-        if self.draft == exchange.prompt.text or self.draft.startswith(f"{exchange.prompt.text}\n\n"):
-            self.draft = self.draft[len(exchange.prompt.text) + 2 :]
+        if self._draft_starts_with(exchange.prompt.text):
+            self.take_from_draft(exchange.prompt.text)
         self._owner.answered(self, exchange)
 
     async def _watch(self, exchange: Exchange) -> None:

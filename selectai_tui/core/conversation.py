@@ -9,16 +9,23 @@ from selectai_tui.core.attributes import check_attributes
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.errors import InvalidInput, NotBound, SelectAIError
 from selectai_tui.core.prompts import Prompt, read_prompt
-from selectai_tui.core.records import DEFAULT_TITLE, Action, Attributes, ConversationInfo, Turn, TurnFilter
+from selectai_tui.core.records import (
+    DEFAULT_TITLE,
+    Action,
+    Attributes,
+    ConversationInfo,
+    Position,
+    Turn,
+    TurnFilter,
+)
 
 _PAGE = 500
 
 
 async def iter_turns(
-    backend: Backend, where: TurnFilter, *, newest_first: bool = False
+    backend: Backend, where: TurnFilter, *, newest_first: bool = False, past: Position | None = None
 ) -> AsyncIterator[Turn]:
     """Every matching turn, with one page in memory at a time."""
-    past = None
     while True:
         page = await backend.list_turns(where, limit=_PAGE, newest_first=newest_first, past=past)
         for turn in page:

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from selectai_tui.core.errors import SelectAIError
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Position, Table, Turn
+from selectai_tui.core.records import Action, Position, Table, Turn
+from selectai_tui.core.replies import Reply, ReplyKind, read_reply
 
 _numbers = itertools.count()
 
@@ -35,6 +36,7 @@ class Exchange:
         self.follows: Position | None = None  # The newest turn that was known when it was sent.
         self.left = False  # Whether it may have reached the database.
         self.answer = ""
+        self.reply: Reply | None = None
         self.seconds: float | None = None
         self.error: SelectAIError | None = None
         self.turn_id: str | None = None
@@ -62,6 +64,13 @@ class Entry(NamedTuple):
     error: SelectAIError | None = None
     seconds: float | None = None  # Set if `response` is what GENERATE returned, not what was stored.
     table: Table | None = None  # From running its SQL again.
+    reply: Reply | None = None
+
+    def read(self) -> Reply:
+        """For showing: a chat reply is not searched for SQL, which takes time if it is long."""
+        if self.action == Action.CHAT:
+            return Reply(ReplyKind.PROSE, self.response)
+        return self.reply or read_reply(self.response, self.action, stored=True)
 
 
 def find_turns(exchanges: Sequence[Exchange], turns: Sequence[Turn]) -> list[Exchange]:
@@ -118,4 +127,5 @@ def _live_entry(exchange: Exchange, turn: Turn | None, tables: Mapping[str, Tabl
         exchange.error,
         exchange.seconds,
         tables.get(exchange.key),
+        exchange.reply,
     )

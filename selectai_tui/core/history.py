@@ -28,14 +28,23 @@ class History:
     def at_latest(self) -> bool:
         return self.loaded and not self.has_newer
 
-    async def load_latest(self) -> None:
-        """Read the newest page. Older turns stay if they join on to it."""
+    async def load(self) -> None:
+        """Read the newest page, unless something is loaded or on its way."""
         async with self._reading:
-            page, more = await self._read(newest_first=True)
-            if more and page and any(turn.id == page[0].id for turn in self.turns):
-                older = [turn for turn in self.turns if turn.position < page[0].position]
-                page, more = older + page, self.has_older or not older
-            self._keep(page, has_older=more, has_newer=False)
+            if not self.loaded:
+                await self._load_latest()
+
+    async def load_latest(self) -> None:
+        async with self._reading:
+            await self._load_latest()
+
+    async def _load_latest(self) -> None:
+        """Older turns stay if they join on to the newest page."""
+        page, more = await self._read(newest_first=True)
+        if more and any(turn.id == page[0].id for turn in self.turns):
+            older = [turn for turn in self.turns if turn.position < page[0].position]
+            page, more = older + page, self.has_older or not older
+        self._keep(page, has_older=more, has_newer=False)
 
     async def load_earliest(self) -> None:
         async with self._reading:

@@ -6,7 +6,7 @@ from selectai_tui.core.backend import DatabaseSession
 from selectai_tui.core.chat import Chat, Owner
 from selectai_tui.core.errors import OutcomeUnknown, SessionLost
 from selectai_tui.core.exchanges import Exchange
-from selectai_tui.core.records import Attributes
+from selectai_tui.core.records import DEFAULT_LENGTH, Attributes
 
 
 class TemporaryChat(Chat):
@@ -16,7 +16,11 @@ class TemporaryChat(Chat):
         super().__init__(owner, Attributes(title="Temporary chat"))
         self._session: DatabaseSession | None = None
         self._session_profile: str | None = None
-        self.memory_from = 0  # The first exchange that the present connection has seen.
+        self._remembered: list[Exchange] = []
+
+    def remembered(self) -> list[Exchange]:
+        """The turns that the present connection still knows."""
+        return self._remembered[-DEFAULT_LENGTH:]
 
     async def close(self) -> None:
         session, self._session, self._session_profile = self._session, None, None
@@ -30,15 +34,17 @@ class TemporaryChat(Chat):
                 await self._session.set_profile(exchange.profile)
                 self._session_profile = exchange.profile
             exchange.left = True
-            return await self._session.select_ai(*exchange.prompt)
+            answer = await self._session.select_ai(*exchange.prompt)
         except (SessionLost, OutcomeUnknown) as error:
             await self.close()
-            self.memory_from = len(self.exchanges) - 1
+            self._remembered = []
             raise SessionLost(
                 "The connection was lost, and this chat's memory with it.",
                 "Send again to start afresh: the model will not know the turns above.",
                 error.details,
             ) from None
+        self._remembered.append(exchange)
+        return answer
 
     async def _catch_up(self) -> None:
         """Nothing is stored, so there is nothing to read."""

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import asyncio
+import time
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.chat import Chat
 from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import ConnectFailed, ConversationGone
-from selectai_tui.core.exchanges import Exchange, State
+from selectai_tui.core.exchanges import Exchange
 from selectai_tui.core.profiles import default_profile, find_profile
 from selectai_tui.core.records import Attributes, ConversationInfo, Profile, Turn
 from selectai_tui.core.temporary import TemporaryChat
@@ -22,7 +23,7 @@ Result = TypeVar("Result")
 _LOADED_HISTORIES = 20
 
 
-class Listener:
+class Listener(Protocol):
     """Told of changes as they happen."""
 
     def chat_changed(self, chat: Chat) -> None: ...
@@ -53,10 +54,12 @@ class Workspace:
         self._by_id: dict[str, ConversationInfo] = {}
         self._touched: set[str] | None = None  # Changed from here while the list was being read.
         self._listing = asyncio.Lock()
-        self.listener = Listener()
+        self.listener: Listener | None = None
         self.conversations: list[ConversationInfo] = []
         self.profiles: list[Profile] | None = None
         self.listed = False
+        self.listed_at = 0.0
+        self.list_is_whole = False
         self.chats: list[Chat] = []  # Least recently visited first.
         self.current = self.new_chat()
 
@@ -74,7 +77,7 @@ class Workspace:
         self._backend = backend
 
     async def close(self) -> None:
-        self.listener = Listener()
+        self.listener = None
         for task in self._tasks:
             task.cancel()
         for chat in self.chats:
@@ -99,6 +102,11 @@ class Workspace:
         last = next((turn.profile for turn in reversed(chat.history.turns) if turn.profile), None)
         return default_profile(profiles, last, self._connection_profile)
 
+    @property
+    def named_profile(self) -> str | None:
+        """The one that the command line or the connection asks for."""
+        return self._chosen_profile or self._connection_profile
+
     def prefer_profile(self, name: str) -> None:
         """Use this one for new chats from now on."""
         self._connection_profile, self._chosen_profile = name, None
@@ -112,7 +120,7 @@ class Workspace:
         return chat
 
     def chat_for(self, conversation_id: str) -> Chat:
-        chat = next((chat for chat in self.chats if chat.id == conversation_id), None)
+        chat = next((chat for chat in self.chats if chat.key == conversation_id), None)
         if chat is None:
             self.chats.append(chat := Chat(self, self._new_attributes, conversation_id))
             self._free_memory()
@@ -121,30 +129,39 @@ class Workspace:
     def visit(self, chat: Chat) -> None:
         self.current, chat.unread = chat, False
         # A new chat that was left untouched is not worth a row.
-        self.chats = [other for other in self.chats if other is not chat and not _is_blank(other)] + [chat]
+        self.chats = [other for other in self.chats if other is not chat and not other.is_blank] + [chat]
         self._free_memory()
         self.changed(chat)
 
+    async def refresh(self) -> None:
+        """Pick up what other clients have done."""
+        await self.refresh_list()
+        await self._refresh_chat(self.current)
+        await self.refresh_profiles()
+
     async def refresh_list(self, limit: int | None = None) -> None:
         async with self._listing:
-            self._touched = touched = set()
+            self._touched = touched = set[str]()
             try:
                 found = await self.backend.list_conversations(limit)
             finally:
                 self._touched = None
+        before, self.listed_at = self._by_id, time.monotonic()
         fresh = [info for info in found if info.id not in touched]
         self._set_list(fresh + [self._by_id[id] for id in touched if id in self._by_id])
-        if limit is None or len(found) < limit:
-            for chat in list(self.chats):
-                if chat.id and chat.id not in self._by_id and chat.id not in touched:
-                    await self.reread(chat)
+        self.list_is_whole = limit is None or len(found) < limit
+        for chat in [chat for chat in self.chats if chat.id and chat.id not in touched]:
+            info = self.info(chat.id)
+            if info is None and self.list_is_whole:
+                await self.reread(chat)
+            elif info != before.get(chat.key) and chat is not self.current and not chat.in_flight:
+                chat.unload()
 
     async def refresh_profiles(self) -> None:
         self.profiles = await self.backend.list_profiles()
         self.changed(self.current)
 
-    async def refresh_chat(self, chat: Chat) -> None:
-        """Pick up what other clients did to this conversation."""
+    async def _refresh_chat(self, chat: Chat) -> None:
         if chat.id:
             if not chat.history.has_newer:
                 await chat.load_latest()
@@ -153,15 +170,16 @@ class Workspace:
             if known:
                 chat.forget(known - await self.backend.existing_prompts(list(known)))
             self.changed(chat)
-            await self.reread(chat)
 
     async def set_attributes(self, conversation_id: str, changes: Attributes) -> ConversationInfo:
         info = await Conversation(self.backend, id=conversation_id).set_attributes(changes)
         self._note(info)
         return info
 
-    def configure(self, chat: Chat, changes: Attributes) -> None:
-        """Change what a new chat will be created with."""
+    async def configure(self, chat: Chat, changes: Attributes) -> None:
+        """Change what a new chat will be created with, or has been by now."""
+        if chat.id:
+            await self.set_attributes(chat.id, changes)
         chat.attributes = replace(chat.attributes, **changes.given())  # type: ignore[arg-type]
         self.changed(chat)
 
@@ -169,14 +187,16 @@ class Workspace:
         for conversation_id in conversation_ids:
             await Conversation(self.backend, id=conversation_id).drop(force=True)
             for chat in [chat for chat in self.chats if chat.id == conversation_id]:
-                chat.cancel()
-                self.forget_turns(chat.history.turns)
+                turns = chat.history.turns
                 self.discard(chat)
+                if self.listener:
+                    self.listener.turns_deleted(turns)
             self.unlist(conversation_id)
 
     def discard(self, chat: Chat) -> None:
         """Throw a chat away with its draft, once the user has agreed."""
         chat.cancel()
+        chat.unload()
         chat.draft, chat.exchanges = "", []
         self.changed(chat)
         if isinstance(chat, TemporaryChat):
@@ -184,18 +204,17 @@ class Workspace:
         if chat is self.current:
             self.visit(self.new_chat())
         self.chats = [other for other in self.chats if other is not chat]
-        self.listener.list_changed()
+        if self.listener:
+            self.listener.list_changed()
 
     def forget_turns(self, turns: Sequence[Turn]) -> None:
-        """Remove deleted turns from memory, with any draft that was made from one."""
+        """Remove deleted turns from memory."""
         ids = {turn.id for turn in turns}
-        prompts = {turn.prompt.strip() for turn in turns}
         for chat in self.chats:
             chat.forget(ids)
-            if chat.draft.strip() in prompts:
-                chat.draft = ""
             self.changed(chat)
-        self.listener.turns_deleted(turns)
+        if self.listener:
+            self.listener.turns_deleted(turns)
         if turns:
             self.start(self.refresh_list())
 
@@ -209,17 +228,19 @@ class Workspace:
         return task
 
     def changed(self, chat: Chat) -> None:
-        self.listener.chat_changed(chat)
+        if self.listener:
+            self.listener.chat_changed(chat)
 
     def answered(self, chat: Chat, exchange: Exchange) -> None:
         chat.unread = chat is not self.current
-        self.listener.chat_answered(chat, exchange)
+        if self.listener:
+            self.listener.chat_answered(chat, exchange)
         self.changed(chat)
 
     def lost(self, chat: Chat) -> None:
         title, worth_telling = self.title(chat), chat is self.current or bool(chat.draft)
         chat.unbind()
-        if worth_telling:
+        if worth_telling and self.listener:
             self.listener.chat_lost(title, chat)
 
     async def reread(self, chat: Chat) -> None:
@@ -255,7 +276,8 @@ class Workspace:
         self.conversations = sorted(conversations, key=lambda info: info.last_used, reverse=True)
         self._by_id = {info.id: info for info in conversations}
         self.listed = True
-        self.listener.list_changed()
+        if self.listener:
+            self.listener.list_changed()
 
     def _free_memory(self) -> None:
         for chat in self.chats[:-_LOADED_HISTORIES]:
@@ -265,8 +287,3 @@ class Workspace:
                 self.chats.remove(chat)
             elif chat.history.turns:
                 chat.unload()
-
-
-def _is_blank(chat: Chat) -> bool:
-    named = chat.attributes.title is not None and not chat.temporary
-    return not (chat.id or chat.draft or named or any(e.state is not State.FAILED for e in chat.exchanges))

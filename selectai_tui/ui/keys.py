@@ -169,6 +169,18 @@ DIALOG = KeyGroup(
     ),
     within=(APP,),
 )
+PICKER = KeyGroup(
+    "Switcher, palette and other pickers",
+    (
+        Key("pick", "enter", "Choose", "Choose the row"),
+        Key("pick_previous", "up,ctrl+p", "Previous", "Previous row"),
+        Key("pick_next", "down,ctrl+n,ctrl+o", "Next", "Next row"),
+        Key("pick_page_up", "pageup", "Page up", "Up a page"),
+        Key("pick_page_down", "pagedown", "Page down", "Down a page"),
+    ),
+    priority=True,
+    within=(APP,),
+)
 VIEWER = KeyGroup("Text viewer", (Key("copy_all", "y", "Copy", "Copy the text"),), within=(APP, DIALOG))
 SQL_EDITOR = KeyGroup(
     "SQL editor", (Key("run_edited", "f5", "Run", "Run the query, read-only"),), priority=True, within=(APP,)
@@ -176,4 +188,8 @@ SQL_EDITOR = KeyGroup(
 
 
 def all_groups() -> list[KeyGroup]:
-    return [APP, MAIN, PROMPT, TRANSCRIPT, SIDEBAR, LIST, DIALOG, VIEWER, SQL_EDITOR]
+    from selectai_tui.ui.history.keys import CHOICE, CLEANUP, EXPIRY, SEARCH
+    from selectai_tui.ui.results.keys import RESULTS
+
+    main = APP, MAIN, PROMPT, TRANSCRIPT, SIDEBAR
+    return [*main, RESULTS, SEARCH, CLEANUP, CHOICE, EXPIRY, PICKER, SQL_EDITOR, VIEWER, LIST, DIALOG]

@@ -41,15 +41,17 @@ class Dialog(ModalScreen[Result | None]):
     Dialog {
         align: center middle;
         background: $background 60%;
-        &:ansi { background: transparent; }
+        &:ansi, &.see-through { background: transparent; }
         #dialog {
             width: 72; max-width: 100%; height: auto; max-height: 100%; padding: 1 2 0 2;
             overflow-y: auto; scrollbar-size-vertical: 1;
-            background: $surface; border: round $primary; border-title-style: bold;
+            background: $surface; border: round $border; border-title-style: bold;
         }
         #dialog > Hints { margin-top: 1; padding: 0; }
         .muted { color: $text-muted; }
         .warning { color: $warning; }
+        .success { color: $success; }
+        .progress { color: $primary; }
         .error { color: $error; }
         .quote { margin: 1 0; padding-left: 1; border-left: outer $border-blurred; }
         .buttons { height: 1; margin-top: 1; align-horizontal: right; }

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Coroutine
+import os
+from collections.abc import Coroutine, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from textual import events
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.message import Message
 from textual.suggester import Suggester
 from textual.widgets import Input, Static
+from textual.worker import Worker
 
 from selectai_tui.core.errors import explain
 from selectai_tui.core.text import printable
-from selectai_tui.ui.keys import DIALOG
+from selectai_tui.core.threads import in_daemon_thread
+from selectai_tui.ui.keys import DIALOG, Key
 from selectai_tui.ui.modals.dialog import ENTER, Dialog, Paragraph
 
 Result = TypeVar("Result")
@@ -34,6 +40,11 @@ class LineInput(Input):
     }
     """
 
+    class Pasted(Message):
+        def __init__(self, input: LineInput) -> None:
+            super().__init__()
+            self.input = input
+
     def __init__(
         self,
         value: str = "",
@@ -52,6 +63,26 @@ class LineInput(Input):
         event.prevent_default()
         event.stop()
         self.replace(field_text(event.text.strip("\r\n")), *sorted(self.selection))
+        self.post_message(self.Pasted(self))
+
+
+class PathSuggester(Suggester):
+    """Completes a path; the right arrow accepts."""
+
+    def __init__(self) -> None:
+        super().__init__(use_cache=False, case_sensitive=True)
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return await in_daemon_thread(self._complete, value)
+
+    @staticmethod
+    def _complete(value: str) -> str | None:
+        folder, start = os.path.split(value)
+        with suppress(OSError, ValueError, RuntimeError):
+            found = (path for path in Path(folder).expanduser().iterdir() if path.name.startswith(start))
+            if path := min((path for path in found if start or path.name[0] != "."), default=None):
+                return value + path.name[len(start) :] + (os.sep if path.is_dir() else "")
+        return None
 
 
 class Field(Horizontal):
@@ -79,10 +110,10 @@ class Form(Dialog[Result]):
     """
     AUTO_FOCUS = "Input"
 
-    def __init__(self, title: str, save_label: str = "Save") -> None:
-        super().__init__(title, [ENTER._replace(label=save_label), *DIALOG.pick("next_field")])
-        self.status = Paragraph()
-        self._busy = False
+    def __init__(self, title: str, save_label: str = "Save", *, hints: Sequence[Key] = ()) -> None:
+        super().__init__(title, hints or [ENTER._replace(label=save_label), *DIALOG.pick("next_field")])
+        self.status = Paragraph(classes="status")
+        self._attempt: Worker[None] | None = None
 
     async def save(self) -> None:
         """Check, act and close. An error is shown in the form, which keeps what was typed."""
@@ -92,7 +123,7 @@ class Form(Dialog[Result]):
         return self.query_one(f"#{id}", Input).value
 
     def say(self, text: str, kind: str = "muted") -> None:
-        self.status.set_classes(kind)
+        self.status.set_classes(f"status {kind}")
         self.status.show(text)
         self.status.scroll_visible(animate=False)
 
@@ -104,14 +135,18 @@ class Form(Dialog[Result]):
                 await work
             except Exception as error:
                 self.say(f"✗ {explain(error)}", "error")
-            finally:
-                self._busy = False
 
-        if self._busy:
+        if self._attempt and not self._attempt.is_finished:
             work.close()
         else:
-            self._busy = True
-            self.run_worker(guarded(), description="form")
+            self._attempt = self.run_worker(guarded(), description="form")
+
+    def stop_attempt(self) -> bool:
+        """Whether there was one to stop."""
+        if self._attempt is None or self._attempt.is_finished:
+            return False
+        self._attempt.cancel()
+        return True
 
     def on_input_submitted(self) -> None:
         self.attempt(self.save())

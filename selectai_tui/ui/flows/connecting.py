@@ -1,0 +1,129 @@
+"""Seeing a link through to a working connection, asking for what is missing on the way."""
+
+from __future__ import annotations
+
+import asyncio
+import gc
+import importlib
+import time
+from contextlib import suppress
+from typing import TYPE_CHECKING, cast
+
+from selectai_tui.connecting import ModelNeeded, PasswordNeeded, remember
+from selectai_tui.core.errors import SelectAIError
+from selectai_tui.core.profiles import find_profile
+from selectai_tui.core.threads import in_daemon_thread
+from selectai_tui.ui.link import Link
+from selectai_tui.ui.ordered_keys import OrderedKeysApp
+from selectai_tui.ui.themes import palette_of
+from selectai_tui.ui.transcript.layout import warm_up
+
+if TYPE_CHECKING:
+    from selectai_tui.ui.main_screen import MainScreen
+
+_TYPING_PAUSE = 1.0
+_NEEDED_SOON = ("prompting", "conversations", "reading", "turns", "sql", "guide")
+
+
+async def establish(screen: MainScreen, link: Link) -> None:
+    try:
+        await link.drafts.restore()
+    except SelectAIError as error:
+        screen.report(error)
+    try:
+        if link.target is None:
+            screen.start_flow("connections", "welcome")
+        else:
+            await connect(screen, link)
+    finally:
+        gc.enable()
+
+
+async def connect(screen: MainScreen, link: Link) -> None:
+    """See the attempt that is under way to its end, and make more as the user supplies what is missing."""
+    while link.attempt:
+        screen.show_all()
+        await asyncio.wait([link.attempt])
+        if link is not screen.link:
+            return
+        if link.error is None:
+            break
+        link.queued = None
+        screen.show_all()
+        gc.enable()
+        if not await _supply(screen, link):
+            return
+        link.open()
+    await _settle_in(screen, link)
+
+
+async def _supply(screen: MainScreen, link: Link) -> bool:
+    """Whether the user gave what the last attempt lacked."""
+    if not isinstance(error := link.error, PasswordNeeded | ModelNeeded):
+        return False
+    from selectai_tui.ui.modals.download import DownloadDialog
+    from selectai_tui.ui.modals.password import PasswordForm
+
+    # A prompt that is being typed must not run on into a password field, and be tried as one.
+    app = cast(OrderedKeysApp, screen.app)
+    while screen.prompt.whole_text and (quiet := time.monotonic() - app.last_key_time) < _TYPING_PAUSE:
+        await asyncio.sleep(_TYPING_PAUSE - quiet)
+    if link is not screen.link:
+        return False
+    if isinstance(error, ModelNeeded):
+        return bool(await app.push_screen_wait(DownloadDialog(error.model)))
+    if typed := await app.push_screen_wait(PasswordForm(error)):
+        link.secrets[error.secret], link.secrets_saved = typed, False
+    return bool(typed)
+
+
+async def _settle_in(screen: MainScreen, link: Link) -> None:
+    """All that can wait until the list is on screen."""
+    workspace = link.workspace
+    await _painted(screen)
+    if link.resume and workspace.conversations:
+        link.resume = False
+        screen.open_chat(workspace.chat_for(workspace.conversations[0].id))
+    screen.start_flow("connecting", "save_passwords", link, again=True)
+    await workspace.refresh_profiles()
+    if (named := workspace.named_profile) and not getattr(
+        find_profile(workspace.profiles or (), named), "enabled", 0
+    ):
+        choose = f"{screen.key_name('choose_profile')} chooses another."
+        screen.app.notify(f"The AI profile {named} is gone or disabled. {choose}", severity="warning")
+    if link is screen.link and link.queued == workspace.current.draft:
+        screen.start_flow("prompting", "send")
+    link.queued = None
+    await in_daemon_thread(_load_ahead, screen)
+    if not workspace.list_is_whole or any(chat.id for chat in workspace.chats):
+        await workspace.refresh_list()
+    gc.freeze()  # What start-up made lives for good, so collections need not walk it.
+    gc.enable()
+    with suppress(SelectAIError):  # Whatever is wrong will be told when the user asks for it.
+        if workspace.conversations:
+            screen.start_flow("reading", "prefetch", lambda: next(iter(workspace.conversations), None))
+        await workspace.backend.warm_up()
+
+
+async def save_passwords(screen: MainScreen, link: Link) -> None:
+    assert link.target
+    if link.secrets_saved:
+        link.secrets.clear()
+    if problem := await remember(link.target, link.secrets):
+        screen.app.notify(str(problem), severity="warning", timeout=15)
+    elif link.secrets:
+        screen.app.notify(f"The {' and '.join(link.secrets)} went into the keyring.")
+    link.secrets.clear()
+
+
+async def _painted(screen: MainScreen) -> None:
+    done = asyncio.Event()
+    screen.call_after_refresh(done.set)
+    with suppress(TimeoutError):  # It may be behind a full screen.
+        await asyncio.wait_for(done.wait(), 0.5)
+
+
+def _load_ahead(screen: MainScreen) -> None:
+    warm_up(palette_of(screen.app.current_theme))
+    for module in _NEEDED_SOON:
+        importlib.import_module(f"{__package__}.{module}")

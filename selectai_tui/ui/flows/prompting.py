@@ -1,0 +1,208 @@
+"""Writing and sending a prompt."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from selectai_tui.core.chat import Chat
+from selectai_tui.core.errors import ConnectFailed, InvalidInput
+from selectai_tui.core.exchanges import State
+from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, context_length
+from selectai_tui.core.prompts import AmbiguousPrefix, Prompt, read_prompt, typed_action
+from selectai_tui.core.records import Action, Profile, Turn
+from selectai_tui.core.text import one_line
+from selectai_tui.ui.editor import edit_outside
+from selectai_tui.ui.modals.dialog import Choose, Confirm, Paragraph
+from selectai_tui.ui.modals.picker import Option, Picker
+from selectai_tui.ui.modals.viewer import Viewer
+from selectai_tui.ui.modals.waiting import wait_for
+from selectai_tui.ui.presenting import ACTION_HELP
+
+if TYPE_CHECKING:
+    from selectai_tui.ui.main_screen import MainScreen
+
+
+async def send(screen: MainScreen) -> None:
+    link, chat = screen.link, screen.workspace.current
+    text = chat.draft
+    if not text.strip():
+        return
+    if link.error or link.target is None:
+        again = screen.key_name("refresh_all" if link.error else "connections")
+        raise ConnectFailed("There is no connection, so your prompt is kept here.", f"Press {again}.")
+    if link.connecting:
+        link.queued = text
+        screen.show_all()
+    elif prompt := await _read_draft(screen, chat):
+        await submit(screen, chat, prompt, replacing=chat.revising, draft=text)
+
+
+async def submit(
+    screen: MainScreen,
+    chat: Chat,
+    prompt: Prompt,
+    *,
+    profile: Profile | None = None,
+    replacing: Turn | None = None,
+    draft: str | None = None,
+) -> None:
+    """Ask what has to be asked, and send. `draft` is the text that the prompt was made from."""
+    app, workspace = screen.app, screen.workspace
+    if chat.state is State.WAITING:
+        app.notify(f"This conversation is waiting for an answer. {screen.key_name('cancel')} cancels that.")
+        return
+    if not (profile := profile or await _profile(screen, chat)):
+        return
+    if chat.may_be_stored(prompt):
+        warning = "This prompt may still be running. If it is stored, sending it again will repeat it."
+        if not await app.push_screen_wait(Confirm("Send it again?", warning, "Send again")):
+            return
+    if replacing and _is_sent_along(screen, chat, replacing):
+        body = [
+            Paragraph("The model will still see the earlier turn unless you delete it."),
+            Paragraph(one_line(replacing.prompt, 200), classes="quote"),
+        ]
+        answers = {"Keep it and send": False, "Delete it and send": True}
+        question = Choose("Delete the earlier turn?", body, answers, danger="Delete it and send")
+        if (delete := await app.push_screen_wait(question)) is None:
+            return
+        if delete:
+            await workspace.backend.delete_prompts([replacing.id], force=True)
+            workspace.forget_turns([replacing])
+    if draft is not None:
+        chat.take_from_draft(draft)
+    chat.send(prompt, profile.name)
+    if chat is workspace.current:
+        screen.transcript.jump(to_end=True)
+
+
+def _is_sent_along(screen: MainScreen, chat: Chat, turn: Turn) -> bool:
+    info = screen.workspace.info(chat.id)
+    length = context_length(info and info.conversation_length, screen.workspace.profile_for(chat))
+    return turn in chat.history.turns[-length:]
+
+
+async def _read_draft(screen: MainScreen, chat: Chat) -> Prompt | None:
+    text = chat.draft
+    try:
+        prompt = read_prompt(text)
+    except AmbiguousPrefix:
+        plain = Action.CHAT if chat.action is Action.RUNSQL else chat.action
+        question = Choose(
+            "Is this a SELECT AI statement?",
+            "It starts with SELECT AI and names no action. Oracle would take that for runsql, "
+            "and run the query that the model writes.",
+            {f"Plain text, as {plain}": plain, "runsql": Action.RUNSQL},
+        )
+        action = await screen.app.push_screen_wait(question)
+        return read_prompt(text, action) if action else None
+    return prompt if typed_action(text) else read_prompt(text, chat.action)
+
+
+async def _profile(screen: MainScreen, chat: Chat) -> Profile | None:
+    workspace = screen.workspace
+    if not chat.history.loaded:  # Its last turn names its profile.
+        await chat.load()
+    if not workspace.profile_for(chat):
+        await workspace.refresh_profiles()
+    return workspace.profile_for(chat) or await _choose_for(screen, chat)
+
+
+async def _choose_for(screen: MainScreen, chat: Chat) -> Profile | None:
+    if profile := await pick_profile(screen, chat):
+        chat.profile = profile.name
+        screen.workspace.prefer_profile(profile.name)
+        screen.show_all()
+    return profile
+
+
+async def pick_profile(screen: MainScreen, chat: Chat) -> Profile | None:
+    workspace = screen.workspace
+    if not workspace.profiles:
+        await workspace.refresh_profiles()
+    profiles, current = workspace.profiles or [], workspace.profile_for(chat)
+    if not profiles:
+        await screen.app.push_screen_wait(
+            Viewer("No AI profile yet", f"-- {WHAT_A_PROFILE_IS}\n{CREATE_PROFILE}")
+        )
+        return None
+    options = [
+        Option(
+            p,
+            p.name,
+            " · ".join(filter(None, (p.provider, p.model, p.description))),
+            "" if p.enabled else "disabled",
+        )
+        for p in profiles
+    ]
+    start = profiles.index(current) if current in profiles else 0
+    chosen: Profile | None = await screen.app.push_screen_wait(Picker("AI profile", options, start=start))
+    if chosen and not chosen.enabled:
+        raise InvalidInput(f"{chosen.name} is disabled.", "Enable it with DBMS_CLOUD_AI.ENABLE_PROFILE.")
+    return chosen
+
+
+async def pick_action(screen: MainScreen, current: str) -> Action | None:
+    options = [Option(action, action, text) for action, text in ACTION_HELP.items()]
+    start = next((index for index, option in enumerate(options) if option.value == current), 0)
+    chosen: Action | None = await screen.app.push_screen_wait(Picker("Action", options, start=start))
+    return chosen
+
+
+async def choose_profile(screen: MainScreen) -> None:
+    await _choose_for(screen, screen.workspace.current)
+
+
+async def choose_action(screen: MainScreen) -> None:
+    if action := await pick_action(screen, screen.workspace.current.action):
+        _set_action(screen, action)
+
+
+async def next_action(screen: MainScreen) -> None:
+    actions = list(Action)
+    _set_action(screen, actions[(actions.index(screen.workspace.current.action) + 1) % len(actions)])
+
+
+def _set_action(screen: MainScreen, action: Action) -> None:
+    chat = screen.workspace.current
+    if typed := typed_action(chat.draft):
+        screen.app.notify(
+            f"The prompt itself asks for {typed}. Remove its SELECT AI prefix to choose another."
+        )
+    else:
+        chat.action = action
+        screen.show_all()
+
+
+async def cancel(screen: MainScreen) -> None:
+    chat = screen.workspace.current
+    if chat.state is State.WAITING:
+        chat.cancel()
+    elif screen.link.connecting:
+        screen.link.cancel()
+    elif screen.transcript.marked or screen.sidebar.marked:
+        screen.clear_marks()
+        return
+    screen.clear_selection()
+    screen.set_focus(screen.prompt)
+
+
+async def external_editor(screen: MainScreen) -> None:
+    chat = screen.workspace.current
+    before = chat.draft
+    if (text := await edit_outside(screen.app, before)) != before:
+        chat.take_from_draft(before)
+        chat.give_back(text)
+        screen.workspace.changed(chat)
+
+
+async def show_prompt(screen: MainScreen) -> None:
+    chat = screen.workspace.current
+    if chat.temporary:
+        raise InvalidInput("A temporary chat has no preview.", "Its memory is on its own connection.")
+    if (prompt := await _read_draft(screen, chat)) and (profile := await _profile(screen, chat)):
+        asking = screen.workspace.backend.show_prompt(
+            prompt.text, action=prompt.action, profile=profile.name, conversation_id=chat.id
+        )
+        if (text := await wait_for(screen.app, "Asking the database", asking)) is not None:
+            await screen.app.push_screen_wait(Viewer("What the model will see", text))

@@ -1,0 +1,209 @@
+"""What a turn looks like, as blocks that are drawn only when they come into view."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
+
+from rich.segment import Segment
+from rich.style import Style
+
+from selectai_tui.core.exchanges import Entry, State
+from selectai_tui.core.records import Table
+from selectai_tui.core.replies import Reply, ReplyKind
+from selectai_tui.core.text import one_line, plural, printable
+from selectai_tui.ui.strips import Line, width_of, wrap
+from selectai_tui.ui.themes import Palette
+from selectai_tui.ui.transcript.pieces import Piece, markdown_pieces, plain_pieces
+from selectai_tui.ui.when import clock, waiting_since
+
+KeyName = Callable[[str], str]  # From a key's id to how it is written.
+
+_BOLD = Style(bold=True)
+
+
+class Block(NamedTuple):
+    """`draw(*arguments, width, palette)` gives its lines. Equal blocks share one rendering."""
+
+    draw: Callable[..., list[Line]]
+    arguments: tuple[Hashable, ...] = ()
+
+
+class Notice(NamedTuple):
+    """What an empty pane says."""
+
+    title: str
+    text: str = ""
+    code: str = ""
+    keys: tuple[tuple[str, str], ...] = ()
+    failed: bool = False
+
+
+class _Rows:
+    """A table is too big to compare, so its block goes by identity."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+
+
+def turn_blocks(entry: Entry, key: KeyName) -> list[Block]:
+    about = (entry.action, entry.profile, clock(entry.created))
+    blocks = [Block(_heading, (" · ".join(one_line(part, 60) for part in about if part),))]
+    blocks += [Block(_prompt, (text,)) for text in plain_pieces(_shown(entry.prompt).strip("\n")) if text]
+    if entry.state is State.WAITING:
+        blocks += _prose(entry.response)
+    elif entry.error:
+        blocks += _prose(entry.response)
+        blocks += _failure(entry, key)
+    else:
+        blocks += _reply(entry, entry.read(), key)
+    return blocks
+
+
+def waiting_block(entry: Entry, key: KeyName) -> Block:
+    frame, elapsed = waiting_since(entry.created)
+    doing = "writing" if entry.response else "waiting"
+    return Block(_status, (frame, f"{doing} {elapsed} · {key('cancel')} to cancel"))
+
+
+def gap(width: int, palette: Palette) -> list[Line]:
+    return [[]]
+
+
+def divider(text: str, width: int, palette: Palette) -> list[Line]:
+    rule = "┄" * max((width - len(text) - 2) // 2, 0)
+    line = [Segment(rule, palette.faint), Segment(f" {text} ", palette.muted), Segment(rule, palette.faint)]
+    return [*wrap(line, width), []]
+
+
+def notice_lines(notice: Notice, width: int, palette: Palette) -> list[Line]:
+    title = f"✗ {notice.title}" if notice.failed else notice.title
+    lines = wrap(
+        [Segment(_shown(title), (palette.error if notice.failed else palette.accent) + _BOLD)], width
+    )
+    if notice.text:
+        lines += [[], *wrap([Segment(_shown(notice.text), palette.muted)], width)]
+    if notice.code:
+        lines += [[], *_code(notice.code, width, palette)]
+    size = max((len(name) for name, _ in notice.keys), default=0) + 2
+    lines += [[]] if notice.keys else []
+    for name, text in notice.keys:
+        lines += wrap([Segment(name.ljust(size), palette.primary + _BOLD), Segment(text)], width)
+    return lines
+
+
+def _shown(text: str) -> str:
+    return printable(text).expandtabs(4)
+
+
+def _prose(text: str) -> Iterator[Block]:
+    for piece in markdown_pieces(_shown(text)):
+        yield Block(_markdown, (piece,))
+
+
+def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
+    notes = []
+    table = entry.table or reply.table
+    if reply.kind is ReplyKind.REFUSAL:
+        yield from (Block(gap), Block(_words, (f"✗ Refused: {reply.reason}", "error")))
+        notes += [f"{key('explore')} details", f"{key('retry')} retry"]
+    elif reply.kind is ReplyKind.NO_ROWS:
+        notes.append("no rows")
+    elif reply.kind is ReplyKind.SQL:
+        yield Block(gap)
+        yield from (Block(_code, (text,)) for text in plain_pieces(_shown(reply.sql or "")))
+        if reply.sql_only and not table:
+            notes.append("only the SQL is stored, not its rows")
+    elif reply.kind is ReplyKind.PROSE:
+        yield from _prose(reply.text)
+        if not reply.text.strip():
+            notes.append("no answer")
+    if table and table.rows:
+        yield from (Block(gap), Block(_rows, (_Rows(table),)))
+        count = plural(len(table.rows), "row")
+        notes.append(f"the first {count}" if table.truncated else count)
+    elif table:
+        notes.append("no rows")
+    if reply.sources:
+        yield from (Block(gap), Block(_words, ("Sources", "secondary")))
+        for source in reply.sources:
+            yield Block(_words, (f"• {source.name} ({source.url})", "muted"))
+    if entry.seconds is not None and (notes or entry.seconds >= 1):
+        notes.append(f"{entry.seconds:.1f} s")
+    if table and table.rows:
+        notes.append(f"{key('explore')} to explore")
+    elif reply.kind is ReplyKind.SQL:
+        notes += [f"{key('run_sql')} run", f"{key('edit_sql')} edit"]
+    if notes:
+        yield Block(_words, (" · ".join(notes), "muted"))
+
+
+def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
+    assert entry.error
+    mark, colour = ("?", "warning") if entry.state is State.UNKNOWN else ("✗", "error")
+    yield from (Block(gap), Block(_words, (f"{mark} {entry.error.title}", colour)))
+    if entry.error.remedy:
+        yield Block(_words, (entry.error.remedy, "text"))
+    keys = [f"{key('send')} in the prompt sends it again", f"{key('choose_profile')} another profile"]
+    if entry.error.details:
+        keys.append(f"{key('explore')} on this turn shows details")
+    yield Block(_words, (" · ".join(keys), "muted"))
+
+
+def _band(lines: list[Line], width: int, palette: Palette) -> list[Line]:
+    band = palette.code_background
+    return [
+        [
+            Segment("▎", palette.accent + band),
+            *(Segment(text, band + style) for text, style, _ in line),
+            Segment(" " * (width - 1 - width_of(line)), band),
+        ]
+        for line in lines
+    ]
+
+
+def _heading(about: str, width: int, palette: Palette) -> list[Line]:
+    runs = [Segment("You", palette.primary + _BOLD), Segment(f" · {about}", palette.muted)]
+    return _band(wrap(runs, width - 2), width, palette)
+
+
+def _prompt(text: str, width: int, palette: Palette) -> list[Line]:
+    return _band(wrap([Segment(text)], width - 2), width, palette)
+
+
+def _words(text: str, colour: str, width: int, palette: Palette) -> list[Line]:
+    return wrap([Segment(_shown(text), getattr(palette, colour))], width)
+
+
+def _status(frame: str, text: str, width: int, palette: Palette) -> list[Line]:
+    return [[], *wrap([Segment(frame, palette.accent), Segment(f" {text}", palette.muted)], width)]
+
+
+# The parser and the highlighter are imported late: the first frame needs neither.
+
+
+def _markdown(piece: Piece, width: int, palette: Palette) -> list[Line]:
+    from selectai_tui.ui.transcript.markdown import markdown_lines
+
+    lines = markdown_lines(piece, width, palette)
+    return lines if piece.continues else [[], *lines]
+
+
+def _code(sql: str, width: int, palette: Palette) -> list[Line]:
+    from selectai_tui.ui.transcript.code import code_lines
+
+    return code_lines(sql, "sql", width, palette, label=False)
+
+
+def _rows(rows: _Rows, width: int, palette: Palette) -> list[Line]:
+    from rich.console import Console
+
+    from selectai_tui.ui.results.compact import compact_table
+
+    console = Console()
+    return [list(line.render(console)) for line in compact_table(rows.table, width, palette)]
+
+
+def warm_up(palette: Palette) -> None:
+    """Pay for imports and compiled patterns before the first reply needs them."""
+    _markdown(Piece("# a\n\n- **b** `c`\n\n```sql\nSELECT 1\n```\n\n|a|\n|-|\n|b|"), 40, palette)
