@@ -570,7 +570,9 @@ def test_the_command_prints_its_connect_string_and_loads_a_file(tmp_path):
     file = tmp_path / "data.json"
     turns = [{"prompt": "a", "answer": "b"}]
     file.write_text(
-        json.dumps({"conversations": [{"title": "T", "turns": turns}], "replies": {"x": {"text": "y"}}})
+        json.dumps(
+            {"conversations": [{"title": "T", "turns": turns, "note": 1}], "replies": {"x": {"text": "y"}}}
+        )
     )
     command = [sys.executable, "-m", "tests.standin", "--load", file]
     with subprocess.Popen(

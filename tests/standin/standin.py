@@ -96,7 +96,7 @@ class StandIn:
         now = self.now()
         with self.store.transaction():
             return [
-                self.add_conversation(**{"created": now - timedelta(hours=age), **conversation})
+                self.add_conversation(**{"created": now - timedelta(hours=age), **_known(conversation)})
                 for age, conversation in enumerate(data.get("conversations", []), 1)
             ]
 
@@ -249,6 +249,12 @@ class StandIn:
     async def until(self, condition):
         """Wait for `condition()`, which is tried whenever a connection or a statement begins or ends."""
         await self.watch.until(condition)
+
+
+def _known(conversation):
+    """A load file may carry notes of its own beside these keys."""
+    keys = ("title", "description", "turns", "created", "retention_days", "conversation_length")
+    return {key: conversation[key] for key in keys if key in conversation}
 
 
 def _microseconds(moment):
