@@ -21,6 +21,7 @@ def register(commands: Commands) -> None:
 
 async def _doctor(args: Namespace) -> int:
     target = target_of(args)
+    say(f"Checking {target.label}.")
     async with AsyncExitStack() as stack:
         backend = await check_all(target, open_backend(target, needs_model=True), args.profile, _show, stack)
         if backend is None or not args.live:

@@ -8,6 +8,7 @@ and adds options to the result. `run` is `async (args) -> int | None`, and raise
 from __future__ import annotations
 
 import os
+import re
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections.abc import Callable, Coroutine, Iterable
 from importlib import import_module
@@ -51,11 +52,14 @@ def parse(argv: list[str]) -> Namespace:
     args, rest = parser.parse_known_args(argv)
     if rest:
         parser = build_parser([_MODULES[rest[0]]] if rest[0] in _MODULES else _MODULES.values())
-        args, unknown = parser.parse_known_args(argv)
+        is_option = rest[0].startswith("-") and rest[0] not in ("-h", "--help")
+        args, unknown = (args, rest) if is_option else parser.parse_known_args(argv)
         if unknown:
             # Values are left out: one may be a password, given with an option that does not exist.
-            options = [word.partition("=")[0] for word in unknown if word.startswith("--")]
-            parser.error(f"unknown option {options[0]}" if options else "too many arguments")
+            option = next(
+                (re.match(r"--[\w-]*|-\w?", word) for word in unknown if word.startswith("-")), None
+            )
+            parser.error(f"unknown option {option[0]}" if option else "too many arguments")
     if args.local and args.connection is not None:
         parser.error("--connection and --local cannot be used together")
     if args.resume and args.command not in (None, "ask"):

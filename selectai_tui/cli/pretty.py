@@ -64,7 +64,7 @@ def _print_table(table: Table) -> None:
         cells = [printable(cell_text(row[index])).replace("\n", "↵").replace("\t", " ") for row in rows]
         width = min(max(map(cell_len, cells)), _WIDEST_COLUMN)
         cells.insert(1, "─" * width)
-        pads = (" " * (width - cell_len(cell)) for cell in cells)
+        pads = [" " * (width - cell_len(cell)) for cell in cells]
         sides = (pads, cells) if is_numeric(table.rows, index) else (cells, pads)
         columns.append(map(str.__add__, *sides))
     out("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))

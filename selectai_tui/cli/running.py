@@ -66,7 +66,7 @@ async def with_passwords(attempt: Callable[[], Awaitable[T]], secrets: Secrets) 
             wrong += needed.rejected
             if not can_ask() or wrong == _TRIES:
                 raise
-            say(needed.title)
+            say(str(needed) if needed.rejected else needed.title)
             if not (typed := ask_secret(f"{needed.secret.capitalize()}:")):
                 raise SelectAIError(f"No {needed.secret} was given.", "Run the command again.") from None
             secrets[needed.secret] = typed

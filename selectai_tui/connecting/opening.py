@@ -73,12 +73,11 @@ async def _open_environment() -> Backend:
         raise _not_set(targets.PASSWORD if connection.user else targets.USER)
     try:
         return await log_in(connection, password, os.environ.get(targets.WALLET_PASSWORD) or None)
-    except LoginRejected as error:
-        raise LoginRejected(
-            error.title, f"Check {targets.USER} and {targets.PASSWORD}.", error.details
+    except (LoginRejected, WalletPasswordProblem) as error:
+        variable = targets.PASSWORD if isinstance(error, LoginRejected) else targets.WALLET_PASSWORD
+        raise type(error)(
+            error.title, f"{error.remedy} The password is read from {variable}.", error.details
         ) from None
-    except WalletPasswordProblem as error:
-        raise WalletPasswordProblem(error.title, f"Check {targets.WALLET_PASSWORD}.", error.details) from None
 
 
 def _not_set(variable: str) -> SelectAIError:

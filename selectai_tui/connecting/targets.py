@@ -82,10 +82,14 @@ def saved_target(connection: Connection) -> Target:
 
 
 def _environment_target() -> Target:
-    user = os.environ.get(USER, "")
-    # Cutting at the last @ leaves out a password, without the cost of importing the driver's parser.
-    place = re.split(r"@(?=[^@]*$)", os.environ.get(CONNECT_STRING, ""))[-1].strip(" \t\r\n'\"")
-    service = re.search(r"(?i)\(\s*(?:service_name|sid)\s*=\s*([\w$#-]+)", place)
-    short = service[1] if service else re.split(r"[/:]", re.split(r"[?;=(]", place)[0].rstrip("/ "))[-1]
-    label = "@".join(filter(None, (user.partition("/")[0], short.partition(".")[0][-32:])))
-    return Target(label or "Oracle", f"environment:{user.upper()}@{place}")
+    from selectai_tui.backends.oracle.address import Address, read_address
+
+    try:
+        address = read_address(os.environ.get(CONNECT_STRING, ""))
+    except InvalidInput:
+        address = Address("")  # Opening it says what is wrong.
+    user = (os.environ.get(USER) or address.user or "").partition("/")[0]
+    service = re.search(r"(?i)\((?:service_name|sid)=([^()]+)", address.dsn)
+    place = service[1] if service else address.dsn.partition("?")[0].rstrip("/").rpartition("/")[2]
+    label = "@".join(filter(None, (user, place.partition(".")[0][-32:])))
+    return Target(label or "Oracle", f"environment:{user.upper()}@{address.dsn}")

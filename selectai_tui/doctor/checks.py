@@ -57,7 +57,7 @@ async def check_all(
             raise
         if wallet:
             show(Finding("wallet", Status.OK, wallet))
-        show(Finding(check, Status.OK, f"Connected to {target.label}." if wallet else "It is set up."))
+        show(Finding(check, Status.OK, "The database accepted it." if wallet else "It is set up."))
         steps: dict[str, Callable[[], Awaitable[str]]] = {
             "package": lambda: _package(backend),
             "views": lambda: _views(backend),
@@ -96,7 +96,7 @@ async def _wallet(target: Target) -> str:
     if not await in_daemon_thread(wallet_has, connection.wallet, PEM):
         raise SelectAIError(f"There is no {PEM} in {connection.wallet}.", "Download the wallet again.")
     locked = await in_daemon_thread(needs_wallet_password, connection)
-    return f"{connection.wallet} is readable, and has {'a' if locked else 'no'} password."
+    return f"It is readable, and has {'a' if locked else 'no'} password."
 
 
 def _is_about_the_wallet(error: SelectAIError) -> bool:
