@@ -23,6 +23,7 @@ Exchange = tuple[str, str]  # A prompt and its response.
 REPLY_CHARACTERS = 1_000_000
 
 _TOO_LONG = re.compile(r"context[ _](size|length|window)|(prompt|input) is too long", re.IGNORECASE)
+_SHORT_REPLY_TOKENS = 300
 _HISTORY_CHARACTERS = CONTEXT_TOKENS * 3  # At about four a token, this leaves room for the reply.
 
 
@@ -31,6 +32,7 @@ class Request(NamedTuple):
     history: Sequence[Exchange]
     prompt: str
     examples: Sequence[Exchange] = ()  # Unlike history, never trimmed.
+    grammar: str | None = None  # The form of a short reply, in GBNF. Only the embedded model is held to it.
 
     @property
     def messages(self) -> list[dict[str, str]]:
@@ -114,6 +116,8 @@ class ModelClient:
         import httpx
 
         body = {"model": self._name, "messages": request.messages, "stream": True}
+        if self._embedded and request.grammar:
+            body |= {"grammar": request.grammar, "max_tokens": _SHORT_REPLY_TOKENS}
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         try:
             async with http.stream(
@@ -123,7 +127,9 @@ class ModelClient:
                     await reply.aread()
                     raise self._refusal(reply.status_code, reply.text)
                 return await self._read(reply, on_text, limit)
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
+        except (httpx.HTTPError, httpx.InvalidURL, OSError) as error:
+            if self._embedded:
+                self._embedded.stop()  # It may be stuck, or not quite dead yet.
             unreached = isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError)
             raise self._broken(repr(error), unreached=unreached) from None
 

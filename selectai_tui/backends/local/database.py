@@ -14,15 +14,20 @@ from selectai_tui.core.errors import FileProblem, InvalidInput
 
 Result = TypeVar("Result")
 
+# secure_delete wipes a deleted row, but not the stale copies left when SQLite moved it between pages.
+# A page of padding before the text pushes all of it into overflow pages, which never move and are wiped.
+_PRAGMAS = """PRAGMA page_size = 1024; PRAGMA secure_delete = ON;
+    PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = ON"""
+
 # Append only: a file's user_version counts the steps that it has had. Times are microseconds since 1970.
 MIGRATIONS: tuple[tuple[str, ...], ...] = (
     (
         """CREATE TABLE conversations (
-            id TEXT PRIMARY KEY, title TEXT NOT NULL, description TEXT,
-            retention_days INTEGER NOT NULL, conversation_length INTEGER,
+            id TEXT PRIMARY KEY, retention_days INTEGER NOT NULL, conversation_length INTEGER,
             created INTEGER NOT NULL, last_used INTEGER NOT NULL, turn_count INTEGER NOT NULL DEFAULT 0,
             title_given INTEGER NOT NULL, description_given INTEGER NOT NULL,
-            asked INTEGER NOT NULL DEFAULT 0, labelled_at INTEGER NOT NULL DEFAULT 0)""",
+            asked INTEGER NOT NULL DEFAULT 0, labelled_at INTEGER NOT NULL DEFAULT 0,
+            padding BLOB DEFAULT (zeroblob(1024)), title TEXT NOT NULL, description TEXT)""",
         "CREATE INDEX conversations_by_use ON conversations (last_used, id)",
         "CREATE INDEX conversations_by_time ON conversations (created, id)",
         """CREATE INDEX conversations_by_expiry ON conversations (created + retention_days * 86400000000)
@@ -30,7 +35,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         """CREATE TABLE turns (
             id TEXT PRIMARY KEY, conversation_id TEXT NOT NULL REFERENCES conversations ON DELETE CASCADE,
             created INTEGER NOT NULL, action TEXT NOT NULL, profile TEXT NOT NULL,
-            prompt TEXT NOT NULL, response TEXT NOT NULL)""",
+            padding BLOB DEFAULT (zeroblob(1024)), prompt TEXT NOT NULL, response TEXT NOT NULL)""",
         "CREATE INDEX turns_by_conversation ON turns (conversation_id, created, id)",
         "CREATE INDEX turns_by_time ON turns (created, id)",
         """CREATE TRIGGER turn_added AFTER INSERT ON turns BEGIN
@@ -113,7 +118,7 @@ class Database:
             self._path.touch(mode=0o600)
         db = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)
         # The default journal is removed at each commit, where a write-ahead log would keep deleted text.
-        db.executescript("PRAGMA secure_delete = ON; PRAGMA foreign_keys = ON; PRAGMA temp_store = MEMORY")
+        db.executescript(_PRAGMAS)
         db.create_function("holds", 3, _holds, deterministic=True)
         return db
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 Report = Callable[[Progress], None]
 
-_CHUNK = 1 << 20
+_CHUNK = 1 << 18
 _LOCK_POLL_SECONDS = 0.2
 
 

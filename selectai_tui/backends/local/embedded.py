@@ -33,6 +33,8 @@ class EmbeddedServer:
             url, key = rest.split()
             return f"{url}/v1", key
         self.stop()
+        if word == "unloadable" and not await asyncio.to_thread(self._path.is_file):
+            raise ProfileProblem(f"The model {self._path} is missing.", "Download it, or choose another.")
         if word == "unloadable":
             raise ProfileProblem(
                 f"The model {self._path} could not be loaded.",

@@ -7,23 +7,49 @@ from collections.abc import Sequence
 
 from selectai_tui.backends.local.client import Exchange, Request
 from selectai_tui.core.records import Table
-from selectai_tui.core.tables import to_json
+from selectai_tui.core.tables import cell_text
+from selectai_tui.core.text import one_line
 
 NARRATED_ROWS = 20
-_NARRATED_CHARACTERS = 4000
+_NARRATED_CELL_CHARACTERS = 200
 
 # A small model learns more from worked examples than from instructions.
 _SAMPLE_EXAMPLES = (
-    ("How many products are there?", "SELECT COUNT(*) AS products FROM products"),
-    ("Which customers are in Tokyo?", "SELECT name FROM customers WHERE city = 'Tokyo'"),
-    ("Revenue by year", "SELECT year, SUM(revenue) AS revenue FROM orders GROUP BY year"),
-    ("What is the cheapest product?", "SELECT name, price FROM products ORDER BY price ASC LIMIT 1"),
-    ("How many orders are pending?", "SELECT COUNT(*) AS orders FROM orders WHERE status = 'pending'"),
     (
         "Top 3 products by revenue",
-        "SELECT product, SUM(revenue) AS revenue FROM orders GROUP BY product ORDER BY 2 DESC LIMIT 3",
+        "SELECT product, SUM(revenue) AS revenue FROM orders GROUP BY product ORDER BY revenue DESC LIMIT 3",
+    ),
+    ("What is the cheapest product?", "SELECT product, price FROM products ORDER BY price ASC LIMIT 1"),
+    ("And the most expensive?", "SELECT product, price FROM products ORDER BY price DESC LIMIT 1"),
+    (
+        "Which year has the most orders?",
+        "SELECT year, COUNT(*) AS orders FROM orders GROUP BY year ORDER BY orders DESC LIMIT 1",
+    ),
+    ("Which customers are in Japan?", "SELECT customer FROM customers WHERE country = 'Japan'"),
+    ("How many chairs were sold?", "SELECT SUM(quantity) AS sold FROM orders WHERE product = 'Chair'"),
+    ("Customers per city", "SELECT city, COUNT(*) AS customers FROM customers GROUP BY city"),
+    ("Sales in South America", "SELECT SUM(revenue) AS revenue FROM orders WHERE region = 'South America'"),
+    ("What is the average stock?", "SELECT AVG(stock) AS average_stock FROM products"),
+    ("How many orders are pending?", "SELECT COUNT(*) AS orders FROM orders WHERE status = 'pending'"),
+    ("Revenue by month", "SELECT month, SUM(revenue) AS revenue FROM orders GROUP BY month"),
+    (
+        "And only in 2025?",
+        "SELECT month, SUM(revenue) AS revenue FROM orders WHERE year = 2025 GROUP BY month",
+    ),
+    ("Show all customers", "SELECT * FROM customers"),
+    ("Total revenue in 2025", "SELECT SUM(revenue) AS revenue FROM orders WHERE year = 2025"),
+    ("How many products are there?", "SELECT COUNT(*) AS products FROM products"),
+)
+_NARRATION_EXAMPLES = (
+    ("Question: How many shops are open?\nResult:\nshops: 14", "There are 14 open shops."),
+    (
+        "Question: visits by shop\nResult:\nshop: Bath, visits: 310\nshop: York, visits: 95",
+        "Bath had 310 visits, and York had 95.",
     ),
 )
+# Without these two, after a few turns of chat a small model makes up an answer in prose.
+_SQL_CUE = "Write the SQL query for: "
+_QUERY_GRAMMAR = r"""root ::= ("SELECT" | "WITH") [ \n] [^\n;]* ("\n" [^\n;]+)* (";" | "\n\n")?"""
 
 
 def for_chat(history: Sequence[Exchange], prompt: str) -> Request:
@@ -37,7 +63,8 @@ def for_sql(
         f"{_name(table)}({', '.join(map(_name, columns))})" for table, columns in tables.items()
     )
     instructions = f"Answer with one SQLite SELECT statement and nothing else. The tables are:\n{schema}"
-    return Request(instructions, history, prompt, _SAMPLE_EXAMPLES if sample else _examples(tables))
+    examples = _SAMPLE_EXAMPLES if sample else _examples(tables)
+    return Request(instructions, _cued(history), _SQL_CUE + prompt, _cued(examples), _QUERY_GRAMMAR)
 
 
 def for_explanation(sql: str) -> Request:
@@ -45,13 +72,25 @@ def for_explanation(sql: str) -> Request:
 
 
 def for_narration(prompt: str, table: Table) -> Request:
-    rows = to_json(table)[:_NARRATED_CHARACTERS]
+    rows = "\n".join(
+        ", ".join(
+            f"{column}: {one_line(cell_text(cell), _NARRATED_CELL_CHARACTERS)}"
+            for column, cell in zip(table.columns, row, strict=True)
+        )
+        for row in table.rows
+    )
     return Request(
         "Answer the question in plain sentences, using only the query's result.",
         (),
-        f"Question: {prompt}\nResult{' (only its first rows)' if table.truncated else ''}: {rows}",
-        (('Question: How many shops are open?\nResult: [\n  {"shops": 14}\n]', "There are 14 open shops."),),
+        f"Question: {prompt}\nResult{' (only its first rows)' if table.truncated else ''}:\n{rows}",
+        _NARRATION_EXAMPLES,
     )
+
+
+def _cued(exchanges: Sequence[Exchange]) -> list[Exchange]:
+    return [
+        (_SQL_CUE + prompt if reply.startswith("SELECT") else prompt, reply) for prompt, reply in exchanges
+    ]
 
 
 def _examples(tables: dict[str, list[str]]) -> list[Exchange]:

@@ -7,13 +7,14 @@ from datetime import date, timedelta
 from functools import cache
 from random import Random
 
+# Shaped for a small model: one name for one thing, few joins, and text that matches in any case.
 _SCHEMA = """
-CREATE TABLE customers (name TEXT PRIMARY KEY, city TEXT, country TEXT);
-CREATE TABLE products (name TEXT PRIMARY KEY, category TEXT, price INTEGER, stock INTEGER);
+CREATE TABLE customers (customer TEXT PRIMARY KEY, city TEXT, country TEXT);
+CREATE TABLE products (product TEXT PRIMARY KEY, category TEXT, price INTEGER, stock INTEGER);
 CREATE TABLE orders (
     id INTEGER PRIMARY KEY, order_date TEXT, year INTEGER, month TEXT, customer TEXT REFERENCES customers,
     region TEXT, product TEXT REFERENCES products, quantity INTEGER, revenue INTEGER, status TEXT);
-"""
+""".replace("TEXT", "TEXT COLLATE NOCASE")
 _PLACES = (
     ("London", "United Kingdom", "Europe"),
     ("Berlin", "Germany", "Europe"),
