@@ -59,11 +59,13 @@ class Line:
     async def answers(self) -> bool:
         """Whether the line is still good. A firewall drops an idle one without telling either side."""
         if self.is_open and time.time() - self._used > PING_AFTER_SECONDS:
-            try:
+            with suppress(oracledb.Error, OSError):
                 await self.run(lambda connection: connection.ping(), PING_SECONDS)
-            except (oracledb.Error, OSError):
-                self.cut()
-        return self.is_open
+                return True
+        elif self.is_open:
+            return True
+        self.cut()
+        return False
 
     async def run(self, work: Work[Result], seconds: float) -> Result:
         self.connection.call_timeout = int(seconds * 1000)

@@ -49,7 +49,8 @@ class Logins:
             line.cut()
             return
         self._lent.remove(line)
-        line.connection.call_timeout = int(PING_SECONDS * 1000)  # For the logoff, or the end of the request.
+        if line.is_open:
+            line.connection.call_timeout = int(PING_SECONDS * 1000)  # For the logoff or the release.
         keep = line.is_open and self._pool.opened - self._pool.busy < _POOL_IDLE
         give_back: Work[None] = self._pool.release if keep else self._pool.drop  # type: ignore[assignment]
         with suppress(oracledb.Error, OSError):
