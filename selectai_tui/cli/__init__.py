@@ -16,7 +16,7 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:
         # The reader has all that it wants. Python would complain when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return 141
     except Exception as error:
         from selectai_tui.cli.terminal import report
 

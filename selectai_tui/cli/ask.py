@@ -54,7 +54,7 @@ async def _ask(args: Namespace) -> None:
                 reply = read_reply(text, prompt.action, stored=True)
             if reply.kind is ReplyKind.REFUSAL:
                 raise SelectAIError(f"Select AI refused: {reply.reason}", "Try other words.", reply.text)
-        except (SelectAIError, asyncio.CancelledError, BrokenPipeError) as failure:
+        except (SelectAIError, asyncio.CancelledError) as failure:
             interrupted = isinstance(failure, asyncio.CancelledError)
             if interrupted and not target.is_local:
                 say(f"Interrupted. {_may_still_arrive(conversation_id)}")
@@ -103,7 +103,8 @@ def _waiting(streamed: list[str], is_prose: bool) -> Iterator[Callable[[str], No
 
     def pass_on(piece: str) -> None:
         streamed.append(piece)
-        out(piece, end="")
+        with suppress(BrokenPipeError):  # The turn is still stored, and the last write ends the command.
+            out(piece, end="")
 
     if sys.stdout.isatty():
         from selectai_tui.cli.pretty import waiting

@@ -11,6 +11,7 @@ from selectai_tui.cli.running import open_backend, target_of
 from selectai_tui.cli.terminal import UsageError, confirm, local_time, out, say
 from selectai_tui.core.attributes import check_attributes
 from selectai_tui.core.backend import DELETE_BATCH
+from selectai_tui.core.cleanup import deleted_texts
 from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.lookup import NoMatch, find_conversation, find_conversations, find_turn
@@ -113,7 +114,7 @@ async def _delete_prompt(args: Namespace) -> None:
             batch = turns[start : start + DELETE_BATCH]
             await backend.delete_prompts([turn.id for turn in batch], force=args.force)
             say(f"Deleted {plural(len(batch), 'turn')}.")
-            Drafts(target.drafts_scope).discard_containing(turn.prompt for turn in batch)
+            Drafts(target.drafts_scope).discard_containing(deleted_texts(batch))
 
 
 def _described(info: ConversationInfo) -> str:

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from markdown_it import MarkdownIt
 from rich.cells import cell_len
-from rich.console import Console, Group, RenderableType
+from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
 from rich.live import Live
-from rich.markdown import Markdown
+from rich.markdown import Markdown, TableElement
 from rich.segment import Segment, Segments
 from rich.spinner import Spinner
 from rich.syntax import Syntax
@@ -31,6 +31,23 @@ _CODE_THEME = "ansi_dark"  # The terminal's own colours, on its own background.
 _WIDEST_COLUMN = 60
 
 
+class _FoldingTable(TableElement):
+    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
+        for table in super().__rich_console__(console, options):
+            for column in getattr(table, "columns", ()):
+                column.overflow = "fold"  # Rich would cut a long word short.
+            yield table
+
+
+class _Markdown(Markdown):
+    elements = {**Markdown.elements, "table_open": _FoldingTable}
+
+
+# Rich's own parser takes <anything> for HTML and drops it, and is built anew for each Markdown.
+_PARSER = MarkdownIt("js-default")
+_MARKDOWN = _Markdown("", code_theme=_CODE_THEME, hyperlinks=False)
+
+
 def print_reply(reply: Reply) -> None:
     if reply.table:
         _print_table(reply.table)
@@ -46,12 +63,10 @@ def print_reply(reply: Reply) -> None:
 
 
 def print_markdown(text: str, then_blank: bool = False) -> None:
-    markdown = Markdown("", code_theme=_CODE_THEME, hyperlinks=False)
-    # Rich's own parser takes <anything> for HTML, and drops it.
-    markdown.parsed = MarkdownIt("js-default").parse(printable(text))
+    _MARKDOWN.parsed = _PARSER.parse(printable(text))
     console = Console()
     # Parsing can decode an escaped control character.
-    console.print(Segments(Segment(printable(part.text), part.style) for part in console.render(markdown)))
+    console.print(Segments(Segment(printable(part.text), part.style) for part in console.render(_MARKDOWN)))
     if then_blank:
         console.line()
 

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import asyncio
+import atexit
+import gc
 from argparse import Namespace
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
@@ -22,6 +24,7 @@ _TRIES = 3  # Oracle locks an account after ten, by default.
 
 def run(args: Namespace) -> int:
     prepare_streams()
+    atexit.register(gc.freeze)  # Collecting at exit would add a tenth to a quick command.
     status: int | None = asyncio.run(args.run(args))
     return status or 0
 

@@ -43,8 +43,7 @@ async def open_target(target: Target, secrets: Secrets | None = None, *, needs_m
     if target.local is not None:
         api_key = secrets.get(Secret.API_KEY)
         if target.local.url and needs_model and not api_key:
-            with suppress(KeyringProblem):  # Most servers take no key, and one that does will say so.
-                api_key = await get_password(await entry_for(target, Secret.API_KEY))
+            api_key = await _stored(target, Secret.API_KEY)  # A server that misses its key will say so.
         return await open_local_mode(target.local, api_key, needs_model)
     if target.connection is None:
         return await _open_environment()
@@ -100,15 +99,24 @@ async def _open_saved(target: Target, connection: Connection, secrets: Secrets) 
         return await log_in(connection, password, await _find(target, Secret.WALLET_PASSWORD, secrets))
     except (LoginRejected, WalletPasswordProblem) as error:
         wrong = Secret.PASSWORD if isinstance(error, LoginRejected) else Secret.WALLET_PASSWORD
-        if not secrets.pop(wrong, None):
+        typed = secrets.pop(wrong, None)
+        if not typed or typed == await _stored(target, wrong):
             await reject_password(entry_name(target, wrong))
         raise PasswordNeeded(error.title, error.remedy, error.details, secret=wrong, rejected=True) from None
+
+
+async def _stored(target: Target, secret: Secret) -> str | None:
+    with suppress(KeyringProblem):
+        return await get_password(await entry_for(target, secret)) if target.name else None
+    return None
 
 
 async def _find(target: Target, secret: Secret, secrets: Secrets) -> str:
     why = "None is saved."
     try:
-        if found := secrets.get(secret) or await get_password(await entry_for(target, secret)):
+        if found := secrets.get(secret) or (
+            target.name and await get_password(await entry_for(target, secret))
+        ):
             return found
     except KeyringProblem as problem:
         why = problem.title

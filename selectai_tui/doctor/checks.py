@@ -57,7 +57,11 @@ async def check_all(
             raise
         if wallet:
             show(Finding("wallet", Status.OK, wallet))
-        show(Finding(check, Status.OK, "The database accepted it." if wallet else "It is set up."))
+        show(
+            Finding(
+                check, Status.OK, "The database accepted it." if wallet else "It is set up; --live tries it."
+            )
+        )
         steps: dict[str, Callable[[], Awaitable[str]]] = {
             "package": lambda: _package(backend),
             "views": lambda: _views(backend),

@@ -38,9 +38,9 @@ class LiveCheck:
             chat = await self._create(Attributes(retention_days=1))
             self._passed(step, "Created a conversation.")
             step = "generate"
-            await chat.generate("Remember the word tangerine. Reply with OK.", profile=self._profile)
-            reply = await chat.generate("Which word did I ask you to remember?", profile=self._profile)
-            if "tangerine" in reply.lower():
+            await chat.generate("My dog is called Biscuit.", profile=self._profile)
+            reply = await chat.generate("What is my dog called?", profile=self._profile)
+            if "biscuit" in reply.lower():
                 self._passed(step, "The second answer used the first turn.")
             else:
                 self._show(Finding(step, Status.WARNING, "The second answer did not use the first turn."))

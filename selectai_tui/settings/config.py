@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from selectai_tui.core.errors import FileProblem, InvalidInput
-from selectai_tui.settings.files import parse_toml, read_text
+from selectai_tui.settings.files import file_errors, parse_toml, read_text
 from selectai_tui.settings.paths import config_file
 
 FORMAT = 1
@@ -59,7 +59,8 @@ def load_config() -> Config:
 
 
 def config_text() -> str:
-    return read_text(config_file()) if config_file().exists() else ""
+    with file_errors("read", config_file()):
+        return read_text(config_file()) if config_file().exists() else ""
 
 
 def parse_config(text: str) -> Config:

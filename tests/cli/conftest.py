@@ -11,7 +11,6 @@ import pytest
 from selectai_tui.cli import main
 from selectai_tui.settings.config import LocalSettings
 from selectai_tui.settings.config_edits import save_local
-from tests.keyrings import gnome_keyring, memory_keyring, use_keyring  # noqa: F401
 from tests.local.model_server import model_server  # noqa: F401
 
 

@@ -83,6 +83,12 @@ def test_a_terminal_gets_no_control_characters_and_a_pipe_gets_everything(cli, s
     assert '"text": "\\u009b\\u007f\\u2028"' in cli("ask", "y", "--format", "json", typed="").out
 
 
+def test_a_wide_table_loses_no_character(cli, standin):
+    standin.reply("x", f"| a | b |\n|---|---|\n| {'q' * 300} | {'z' * 300} |")
+    shown = cli("ask", "x", typed="").out
+    assert (shown.count("q"), shown.count("z")) == (300, 300)
+
+
 def test_a_refusal_is_a_failure_and_never_data(cli, standin):
     standin.reply("x", f"{SQL_REFUSAL}.\nException encountered: ORA-00942: no such table")
     ran = cli("ask", "x", "--action", "runsql", "--format", "json")
@@ -150,6 +156,13 @@ def test_local_mode_streams_and_stores_the_title_before_it_ends(spawn, cli, loca
     reply.release()
     assert (process.stdout.read(), process.wait()) == (" second\n", 0)
     assert cli("--local", "list", "--json").json[0]["title"] == "On dogs"
+
+
+def test_a_reader_that_leaves_mid_stream_ends_it_quietly(spawn, cli, local_model):
+    process = spawn("ask", "--local", "dogs")
+    process.stdout.close()
+    ended = process.stderr.read().strip(), process.wait()
+    assert ended == (cli("--local", "list", "--json").json[0]["id"], 141)
 
 
 def test_a_failed_local_prompt_leaves_nothing(cli, local_model):

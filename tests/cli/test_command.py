@@ -61,7 +61,7 @@ def test_a_broken_pipe_is_quiet(spawn, oracle_env):
     oracle_env.add_conversation("Long", [("x" * 1000, "y")] * 300)
     process = spawn("show", "Long")
     process.stdout.close()
-    assert (process.stderr.read(), process.wait()) == ("", 0)
+    assert (process.stderr.read(), process.wait()) == ("", 141)
 
 
 def imported(script):

@@ -64,6 +64,7 @@ def test_live_reports_what_the_database_does_and_leaves_nothing(cli, standin, ot
     ran = cli("doctor", "--live")
     answers = dict(line.strip().split(": ", 1) for line in ran.out.splitlines() if line.startswith("  "))
     assert ran.status == 0 and "model calls" in ran.err
+    assert {status for _, status in statuses(ran)} == {"ok"}
     assert answers["An update with one key"].startswith("resets" if other_way else "keeps")
     assert answers["A chat prompt that starts with showsql"] == ("is not chat" if other_way else "stays chat")
     assert answers["Shared profiles (ALL_CLOUD_AI_PROFILES)"] == (

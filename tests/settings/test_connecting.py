@@ -118,6 +118,17 @@ async def test_a_rejected_stored_password_is_tried_once_ever(standin, form, memo
     await launch()
     assert (standin.logins, standin.failed_logins, load_config().last_used) == (4, 2, "prod")
 
+    standin.password = "changed again"
+    assert await needed(typed) == (Secret.PASSWORD, True)
+    assert await needed() == (Secret.PASSWORD, False)
+
+
+async def test_a_typo_does_not_condemn_the_stored_password(form, memory_keyring):
+    await save_form(form)
+    with pytest.raises(PasswordNeeded):
+        await try_form(replace(form, password="typo"), "prod")
+    await launch()
+
 
 async def test_a_stored_password_goes_to_no_other_user_or_host(form, memory_keyring):
     saved = (await save_form(form)).target.connection
