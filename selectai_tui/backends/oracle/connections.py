@@ -34,6 +34,7 @@ MODEL = Kind(errors.PACKAGE, MODEL_SECONDS)
 
 # An abandoned quick read usually ends by itself, sooner than an interrupt would end it.
 _READ_PATIENCE = 0.5
+_PASSES_TO_SEE_A_CLOSE = 8
 
 
 class LineLost(Exception):
@@ -110,6 +111,10 @@ class Connections:
         return task
 
     async def _attempts(self, call: Call, work: Work[Result], kind: Kind) -> Result:
+        if not kind.repeatable:
+            # If the loop was held up (by an editor, or a script's input()), let it see closed sockets first.
+            for _ in range(_PASSES_TO_SEE_A_CLOSE):
+                await asyncio.sleep(0)
         try:
             return await self._attempt(call, work, kind)
         except LineLost as error:

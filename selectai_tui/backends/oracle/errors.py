@@ -68,7 +68,7 @@ LOGIN: Rules = (
     _Rule("DPY-4001", InvalidInput, "The user name or the password is missing.", "Give both."),
     _Rule("DPY-40(1[78]|2[12])|DPY-2049", InvalidInput, "The driver cannot read the connect string.",
           "Copy it again, whole, from the cloud console or tnsnames.ora."),
-    _Rule("DPY-4011|SSL|reset by peer", ConnectFailed, "The server closed the connection during login.",
+    _Rule(r"DPY-4011|\[SSL|reset by peer", ConnectFailed, "The server closed the connection during login.",
           "Check the port and the protocol (tcp or tcps), and whether it needs a wallet or a newer one."),
     _Rule("", ConnectFailed, "The database could not be reached.",
           "Check the host and port, your network or VPN, and that the database is running."),

@@ -46,7 +46,7 @@ FROM {scope}_cloud_ai_profiles p LEFT JOIN {scope}_cloud_ai_profile_attributes a
 OWN_PROFILES = _PROFILES.format(scope="user", name="p.profile_name", join="")
 ALL_PROFILES = _PROFILES.format(
     scope="all",
-    name="CASE WHEN p.owner = SYS_CONTEXT('USERENV', 'CURRENT_USER') THEN p.profile_name"
+    name="CASE WHEN p.owner = SYS_CONTEXT('USERENV', 'CURRENT_SCHEMA') THEN p.profile_name"
     " ELSE p.owner || '.' || p.profile_name END",
     join=" AND a.owner = p.owner",
 )
