@@ -32,8 +32,6 @@ Which region has the most orders? | region FROM orders GROUP BY 1 ORDER BY count
 What is the price of a monitor? | price FROM products WHERE product = 'Monitor'
 Show all products | product FROM products
 What are the total sales in Asia? | sum(revenue) FROM orders WHERE region = 'Asia'
-"""
-HELD_OUT = """
 How many orders are there? | count(*) FROM orders
 What is our total revenue? | sum(revenue) FROM orders
 Which customers are based in Canada? | customer FROM customers WHERE country = 'Canada'
@@ -54,11 +52,51 @@ orders by status | status, count(*) FROM orders GROUP BY 1
 When was the latest order? | max(order_date) FROM orders
 Revenue by region in 2025 | region, sum(revenue) FROM orders WHERE year = 2025 GROUP BY 1
 Which month had the highest revenue? | month FROM orders GROUP BY 1 ORDER BY sum(revenue) DESC LIMIT 1
+Revenue by country | country, sum(revenue) FROM orders GROUP BY 1
+Revenue by category | category, sum(revenue) FROM orders GROUP BY 1
+Count the orders from Berlin | count(*) FROM orders WHERE city = 'Berlin'
+How many different products do we sell? | count(*) FROM products
+Total revenue per year | year, sum(revenue) FROM orders GROUP BY 1
+Which customers are from France? | customer FROM customers WHERE country = 'France'
+How many orders have been shipped? | count(*) FROM orders WHERE status = 'shipped'
+How much is a keyboard? | price FROM products WHERE product = 'Keyboard'
+Which products are in the Networking category? | product FROM products WHERE category = 'Networking'
+Number of orders per month | month, count(*) FROM orders GROUP BY 1
+How much revenue did tablets bring in? | sum(revenue) FROM orders WHERE product = 'Tablet'
+Which product has the lowest stock? | product FROM products ORDER BY stock LIMIT 1
+What is the average quantity per order? | avg(quantity) FROM orders
+List the 5 most expensive products | product FROM products ORDER BY price DESC LIMIT 5
+How many customers are located in India? | count(*) FROM customers WHERE country = 'India'
+Which country brings the most revenue? | country FROM orders GROUP BY 1 ORDER BY sum(revenue) DESC LIMIT 1
+Show products with more than 100 in stock | product FROM products WHERE stock > 100
+How many products are in each category? | category, count(*) FROM products GROUP BY 1
+Sales in Europe in 2026 | sum(revenue) FROM orders WHERE region = 'Europe' AND year = 2026
+sales by city | city, sum(revenue) FROM orders GROUP BY 1
+What is the date of the first order? | min(order_date) FROM orders
+Top 10 customers by total revenue | customer FROM orders GROUP BY 1 ORDER BY sum(revenue) DESC LIMIT 10
+Total quantity sold for each product | product, sum(quantity) FROM orders GROUP BY 1
 """
-HELD_OUT_JOINS = """
-Revenue by country | country, sum(revenue) FROM orders JOIN customers USING (customer) GROUP BY 1
-Revenue by category | category, sum(revenue) FROM orders JOIN products USING (product) GROUP BY 1
-Count the orders from Berlin | count(*) FROM orders JOIN customers USING (customer) WHERE city = 'Berlin'
+HELD_OUT = """
+Count our customers | count(*) FROM customers
+What is the total quantity ordered? | sum(quantity) FROM orders
+Who are the customers in Seattle? | customer FROM customers WHERE city = 'Seattle'
+How many orders are pending? | count(*) FROM orders WHERE status = 'pending'
+What is the price of the router? | price FROM products WHERE product = 'Router'
+Show the products in the Computers category | product FROM products WHERE category = 'Computers'
+How many orders does each country have? | country, count(*) FROM orders GROUP BY 1
+Revenue from Germany | sum(revenue) FROM orders WHERE country = 'Germany'
+What is the highest price? | max(price) FROM products
+Average revenue per order by region | region, avg(revenue) FROM orders GROUP BY 1
+Top 3 cities by revenue | city FROM orders GROUP BY 1 ORDER BY sum(revenue) DESC LIMIT 3
+How many products cost less than 200? | count(*) FROM products WHERE price < 200
+Which category earns the most revenue? | category FROM orders GROUP BY 1 ORDER BY sum(revenue) DESC LIMIT 1
+Which products have a stock below 50? | product FROM products WHERE stock < 50
+Total stock by category | category, sum(stock) FROM products GROUP BY 1
+How many orders did we get in 2026? | count(*) FROM orders WHERE year = 2026
+Break down revenue by status | status, sum(revenue) FROM orders GROUP BY 1
+How many headsets are in stock? | stock FROM products WHERE product = 'Headset'
+What is our best-selling product? | product FROM orders GROUP BY 1 ORDER BY sum(quantity) DESC LIMIT 1
+Revenue by product in 2026 | product, sum(revenue) FROM orders WHERE year = 2026 GROUP BY 1
 """
 
 
@@ -66,7 +104,7 @@ def columns(table):
     return [sorted(map(str, column)) for column in zip(*table.rows, strict=True)]
 
 
-async def measure(backend, name, questions):
+async def measure(backend, questions):
     lines, right, refused, started = questions.strip().splitlines(), 0, 0, time.monotonic()
     for question, reference in (line.split(" | ") for line in lines):
         sql = await backend.generate(question, action=Action.SHOWSQL, profile="LOCAL", conversation_id=None)
@@ -78,15 +116,13 @@ async def measure(backend, name, questions):
         else:
             print(f"  {question} -> {' '.join(sql.split())[-220:]}")
     seconds = (time.monotonic() - started) / len(lines)
-    print(f"{name}: {right} of {len(lines)} right, {refused} refused, {seconds:.1f} s each")
+    print(f"{right} of {len(lines)} right, {refused} refused, {seconds:.1f} s each")
 
 
 async def main(folder):
     await download(DEFAULT_MODEL, CACHE, lambda progress: None)
     backend = await open_local(ModelChoice(), folder / "local.db", models_folder=CACHE)
-    sets = {"tuning": TUNING} if sys.argv[1:] else {"one table": HELD_OUT, "joins": HELD_OUT_JOINS}
-    for name, questions in sets.items():
-        await measure(backend, name, questions)
+    await measure(backend, TUNING if sys.argv[1:] else HELD_OUT)
     await backend.close()
 
 

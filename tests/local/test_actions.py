@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from selectai_tui.backends.local import actions, data
+from selectai_tui.backends.local import actions, data, prompting
 from selectai_tui.core.errors import FileProblem, ProfileProblem, SelectAIError, SessionLost
 from selectai_tui.core.records import Action, Attributes, Table
 from selectai_tui.core.replies import NO_ROWS, ReplyKind, read_reply
@@ -68,6 +68,20 @@ async def test_sql_that_fails_is_a_refusal(chat, model_server, monkeypatch, acti
     assert reply.kind is ReplyKind.REFUSAL
     assert reason in reply.reason
     assert sql in reply.text
+
+
+@pytest.mark.parametrize(
+    ("prompt", "kept"),
+    [
+        ("Revenue by region in 2025", False),
+        ("Top region", True),
+        ("Biggest region", True),
+        ("3 regions", True),
+    ],
+)
+def test_a_limit_on_groups_is_kept_only_if_asked_for(prompt, kept):
+    sql = "SELECT region, SUM(revenue) FROM orders GROUP BY region ORDER BY 2 DESC"
+    assert prompting.without_unasked_limit(f"{sql} LIMIT 1;", prompt) == (f"{sql} LIMIT 1;" if kept else sql)
 
 
 async def test_the_sample_is_the_same_everywhere(backend):

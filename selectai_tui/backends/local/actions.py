@@ -52,6 +52,8 @@ class Actions:
         sql = blocks[0].code if blocks and "```" in written.text else written.text.strip()
         if written.cut_off:  # Half a query may well run, and give a wrong result.
             return _refusal(sql, CUT_OFF)
+        if self._model.is_embedded:
+            sql = prompting.without_unasked_limit(sql, prompt)
         try:
             return await self._use(action, check_query(sql), prompt, on_text)
         except (InvalidInput, QueryFailed) as error:

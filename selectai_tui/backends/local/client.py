@@ -75,6 +75,10 @@ class ModelClient:
         if not re.fullmatch("[!-~]*", self._key):
             raise InvalidInput("The API key holds a space or an unusual character.", "Paste it again.")
 
+    @property
+    def is_embedded(self) -> bool:
+        return self._embedded is not None
+
     async def connect(self) -> httpx.AsyncClient:
         async with self._opening:
             self._http = http = self._http or await open_client(self._url)

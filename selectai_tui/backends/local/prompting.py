@@ -19,25 +19,37 @@ _SAMPLE_EXAMPLES = (
         "Top 3 products by revenue",
         "SELECT product, SUM(revenue) AS revenue FROM orders GROUP BY product ORDER BY revenue DESC LIMIT 3",
     ),
-    ("What is the cheapest product?", "SELECT product, price FROM products ORDER BY price ASC LIMIT 1"),
-    ("And the most expensive?", "SELECT product, price FROM products ORDER BY price DESC LIMIT 1"),
     (
-        "Which year has the most orders?",
-        "SELECT year, COUNT(*) AS orders FROM orders GROUP BY year ORDER BY orders DESC LIMIT 1",
+        "What is the most expensive product?",
+        "SELECT product, price FROM products ORDER BY price DESC LIMIT 1",
     ),
-    ("Which customers are in Japan?", "SELECT customer FROM customers WHERE country = 'Japan'"),
-    ("How many chairs were sold?", "SELECT SUM(quantity) AS sold FROM orders WHERE product = 'Chair'"),
-    ("Customers per city", "SELECT city, COUNT(*) AS customers FROM customers GROUP BY city"),
-    ("Sales in South America", "SELECT SUM(revenue) AS revenue FROM orders WHERE region = 'South America'"),
-    ("What is the average stock?", "SELECT AVG(stock) AS average_stock FROM products"),
-    ("How many orders are pending?", "SELECT COUNT(*) AS orders FROM orders WHERE status = 'pending'"),
-    ("Revenue by month", "SELECT month, SUM(revenue) AS revenue FROM orders GROUP BY month"),
+    ("Show the two cheapest products", "SELECT product, price FROM products ORDER BY price ASC LIMIT 2"),
+    ("Show monthly revenue", "SELECT month, SUM(revenue) AS revenue FROM orders GROUP BY month"),
     (
         "And only in 2025?",
         "SELECT month, SUM(revenue) AS revenue FROM orders WHERE year = 2025 GROUP BY month",
     ),
+    ("Which customers are in Japan?", "SELECT customer FROM customers WHERE country = 'Japan'"),
+    ("How many chairs did we sell?", "SELECT SUM(quantity) AS sold FROM orders WHERE product = 'Chair'"),
+    (
+        "Which city has the most orders?",
+        "SELECT city, COUNT(*) AS orders FROM orders GROUP BY city ORDER BY orders DESC LIMIT 1",
+    ),
+    ("What does a lamp cost?", "SELECT price FROM products WHERE product = 'Lamp'"),
+    ("Number of customers per city", "SELECT city, COUNT(*) AS customers FROM customers GROUP BY city"),
+    ("List the accessories", "SELECT product FROM products WHERE category = 'Accessories'"),
+    ("Sales in South America", "SELECT SUM(revenue) AS revenue FROM orders WHERE region = 'South America'"),
+    (
+        "Which year had the highest revenue?",
+        "SELECT year, SUM(revenue) AS revenue FROM orders GROUP BY year ORDER BY revenue DESC LIMIT 1",
+    ),
+    ("Revenue per customer", "SELECT customer, SUM(revenue) AS revenue FROM orders GROUP BY customer"),
     ("Show all customers", "SELECT * FROM customers"),
-    ("Total revenue in 2025", "SELECT SUM(revenue) AS revenue FROM orders WHERE year = 2025"),
+    ("When was the last order?", "SELECT MAX(order_date) AS last_order FROM orders"),
+    ("Orders by status", "SELECT status, COUNT(*) AS orders FROM orders GROUP BY status"),
+    ("What is the average stock of a product?", "SELECT AVG(stock) AS average_stock FROM products"),
+    ("What is the total revenue?", "SELECT SUM(revenue) AS revenue FROM orders"),
+    ("How many orders were cancelled?", "SELECT COUNT(*) AS orders FROM orders WHERE status = 'cancelled'"),
     ("How many products are there?", "SELECT COUNT(*) AS products FROM products"),
 )
 _NARRATION_EXAMPLES = (
@@ -50,6 +62,9 @@ _NARRATION_EXAMPLES = (
 # Without these two, after a few turns of chat a small model makes up an answer in prose.
 _SQL_CUE = "Write the SQL query for: "
 _QUERY_GRAMMAR = r"""root ::= ("SELECT" | "WITH") [ \n] [^\n;]* ("\n" [^\n;]+)* (";" | "\n\n")?"""
+_RANKING = (
+    r"(?i)\b(\d{1,3}|\w+est|most|least|worst|first|last|top|bottom|limit|one|two|three|four|five|ten)\b"
+)
 
 
 def for_chat(history: Sequence[Exchange], prompt: str) -> Request:
@@ -65,6 +80,13 @@ def for_sql(
     instructions = f"Answer with one SQLite SELECT statement and nothing else. The tables are:\n{schema}"
     examples = _SAMPLE_EXAMPLES if sample else _examples(tables)
     return Request(instructions, _cued(history), _SQL_CUE + prompt, _cued(examples), _QUERY_GRAMMAR)
+
+
+def without_unasked_limit(sql: str, prompt: str) -> str:
+    """A small model copies LIMIT 1 from its examples, and "revenue by region" would show one region."""
+    if re.search(_RANKING, prompt) or "GROUP BY" not in sql:
+        return sql
+    return re.sub(r"\sLIMIT \d+;?\Z", "", sql)
 
 
 def for_explanation(sql: str) -> Request:

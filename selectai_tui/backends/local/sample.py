@@ -7,13 +7,14 @@ from datetime import date, timedelta
 from functools import cache
 from random import Random
 
-# Shaped for a small model: one name for one thing, few joins, and text that matches in any case.
+# Shaped for a small model: one name for one thing, no joins, and text that matches in any case.
 _SCHEMA = """
 CREATE TABLE customers (customer TEXT PRIMARY KEY, city TEXT, country TEXT);
 CREATE TABLE products (product TEXT PRIMARY KEY, category TEXT, price INTEGER, stock INTEGER);
 CREATE TABLE orders (
     id INTEGER PRIMARY KEY, order_date TEXT, year INTEGER, month TEXT, customer TEXT REFERENCES customers,
-    region TEXT, product TEXT REFERENCES products, quantity INTEGER, revenue INTEGER, status TEXT);
+    city TEXT, country TEXT, region TEXT, product TEXT REFERENCES products, category TEXT,
+    quantity INTEGER, revenue INTEGER, status TEXT);
 """.replace("TEXT", "TEXT COLLATE NOCASE")
 _PLACES = (
     ("London", "United Kingdom", "Europe"),
@@ -62,17 +63,17 @@ def _image() -> bytes:
     customers = [(f"{name} {trade}", *_PLACES[below(len(_PLACES))]) for trade in _TRADES for name in _NAMES]
     orders = []
     for day in sorted(date(2025, 1, 1) + timedelta(below(730, skew=0.85)) for _ in range(_ORDERS)):
-        customer, _, _, region = customers[below(len(customers), skew=1.5)]
-        product, _, price = _PRODUCTS[below(len(_PRODUCTS), skew=1.2)]
+        customer = customers[below(len(customers), skew=1.5)]
+        product, category, price = _PRODUCTS[below(len(_PRODUCTS), skew=1.2)]
         quantity = 1 + below(20, skew=2)
         status = "pending" if day > date(2026, 12, 10) else "shipped" if below(20) else "cancelled"
         when = day.isoformat(), day.year, f"{day:%Y-%m}"
-        orders.append((*when, customer, region, product, quantity, quantity * price, status))
+        orders.append((*when, *customer, product, category, quantity, quantity * price, status))
     db = sqlite3.connect(":memory:", isolation_level=None)
     db.executescript(_SCHEMA)
     db.executemany("INSERT INTO customers VALUES (?, ?, ?)", [customer[:3] for customer in customers])
     db.executemany("INSERT INTO products VALUES (?, ?, ?, ?)", [(*p, 5 + below(200)) for p in _PRODUCTS])
-    db.executemany("INSERT INTO orders VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)", orders)
+    db.executemany(f"INSERT INTO orders VALUES (NULL{', ?' * 12})", orders)
     image = db.serialize()
     db.close()
     return image
