@@ -92,11 +92,11 @@ def _hit_json(hit: Hit) -> str:
     fields = {
         "id": match.turn_id,
         "conversation_id": match.conversation_id,
-        "conversation_title": masked(match.conversation_title),
+        "conversation_title": match.conversation_title,
         "created": match.created.isoformat(),
         "snippet": hit.snippet,
-        "prompt": masked(match.prompt),
-        "response": masked(match.response),
+        "prompt": match.prompt,
+        "response": match.response,
     }
     return json.dumps(fields, ensure_ascii=False)
 
@@ -168,7 +168,7 @@ async def _clean(args: Namespace) -> int:
         else:
             report = await _delete(backend, doomed)
             _print_report(report)
-            Drafts(target.drafts_scope).discard_containing(deleted_texts(report.to_forget))
+            Drafts(target.drafts_scope).scrub(deleted_texts(report.to_forget))
             if report.deleted:
                 await _print_aftermath(backend, report.deleted, filters.text)
             return 0 if report.complete else 1

@@ -7,7 +7,6 @@ import hashlib
 import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import cache
 from typing import NamedTuple
 
 from selectai_tui.core.backend import DELETE_BATCH, Backend
@@ -16,13 +15,13 @@ from selectai_tui.core.errors import InvalidInput, SelectAIError, explain
 from selectai_tui.core.records import DEFAULT_TITLE, ConversationInfo, Turn, TurnFilter
 from selectai_tui.core.replies import is_refusal
 from selectai_tui.core.search import check_search_text
-from selectai_tui.core.secrets import Secret, find_secrets, masked
+from selectai_tui.core.secrets import Secret, find_secrets, find_together, masked
 from selectai_tui.core.text import one_line, plural
 
-NO_TAKING_BACK = "Deleting cannot take back what the model's provider has already received."
+NO_TAKING_BACK = "Deleting cannot take back what the provider has already received."
 MAX_AGE_DAYS = 36_500
+SCAN_PAGE = 250
 
-_SIFTED_AT_ONCE = 250
 _REPLY_KEPT = 200
 _LINE = 120
 _PHRASE_WORDS = 4
@@ -97,11 +96,14 @@ class Aftermath(NamedTuple):
 
 
 async def scan(backend: Backend, filters: Filters) -> AsyncIterator[tuple[list[Found], int]]:
-    """For each page of history, newest first: the turns that pass, and how many were looked at."""
+    """For each page of history, newest first: the turns that pass, and how many were looked at.
+
+    The last page, and no other, is shorter than `SCAN_PAGE`.
+    """
     sieve, page = _Sieve(filters), []
     async for turn in iter_turns(backend, filters.for_database(), newest_first=True):
         page.append(turn)
-        if len(page) == _SIFTED_AT_ONCE:
+        if len(page) == SCAN_PAGE:
             yield await asyncio.to_thread(sieve.sift, page), len(page)
             page = []
     yield await asyncio.to_thread(sieve.sift, page), len(page)
@@ -114,7 +116,6 @@ class _Sieve:
         self._filters = filters
         # By the digest of each prompt seen: the refusal that is spared until an answered copy turns up.
         self._spared: dict[bytes, Turn | None] = {}
-        self._shown_title = cache(lambda title: one_line(masked(title)))
 
     def sift(self, page: list[Turn]) -> list[Found]:
         turns = self._repeats(page) if self._filters.repeated else page
@@ -139,14 +140,14 @@ class _Sieve:
         refused = is_refusal(turn.response, turn.action)
         if self._filters.refused and not refused:
             return None
-        in_prompt, in_reply = find_secrets(turn.prompt), find_secrets(turn.response)
+        in_prompt, in_reply, in_title = find_together(turn.prompt, turn.response, turn.conversation_title)
         if self._filters.secrets and not (in_prompt or in_reply):
             return None
         notes = [secret.kind for secret in in_prompt + in_reply]
         notes += ["refused"] * refused + ["repeated"] * self._filters.repeated
         line = one_line(masked(turn.prompt, in_prompt), _LINE)
         reply = _abridged(turn.response, in_reply)
-        title = self._shown_title(turn.conversation_title)
+        title = one_line(masked(turn.conversation_title, in_title))
         kept, whole = turn._replace(response=reply), reply == turn.response
         return Found(kept, whole, bool(in_prompt or in_reply), title, line, tuple(dict.fromkeys(notes)))
 
@@ -197,11 +198,11 @@ def deleted_texts(turns: Sequence[Turn]) -> set[str]:
 
 async def aftermath(backend: Backend, deleted: Sequence[Turn], text: str | None = None) -> Aftermath:
     """What needs the user's attention after deleting. `text` is what they looked for, if anything."""
+    if not deleted:
+        return Aftermath([], [])
     by_conversation: dict[str, list[Turn]] = {}
     for turn in deleted:
         by_conversation.setdefault(turn.conversation_id, []).append(turn)
-    if not deleted:
-        return Aftermath([], [])
     affected = [info for info in await backend.list_conversations() if info.id in by_conversation]
     revealing = await asyncio.to_thread(
         lambda: [info for info in affected if _reveals(info, by_conversation[info.id], text)]

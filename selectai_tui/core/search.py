@@ -10,7 +10,7 @@ from typing import NamedTuple
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.records import Match
-from selectai_tui.core.secrets import MASK, masked
+from selectai_tui.core.secrets import MASK, masked_together
 from selectai_tui.core.text import one_line, printable, utf8_size
 
 PAGE = 50
@@ -21,7 +21,7 @@ _BEFORE, _AFTER = 24, 200
 
 
 class Hit(NamedTuple):
-    """A match, with its texts masked and printable."""
+    """A match with its secrets masked, and the lines that show it."""
 
     match: Match
     title: str
@@ -62,17 +62,16 @@ def occurrences(text: str) -> re.Pattern[str]:
 
 def _hit(match: Match, text: str) -> Hit:
     pattern = occurrences(text)
-    if match.turn_id:
-        fields = {"prompt": match.prompt, "reply": match.response}
-    else:
-        fields = {"title": match.conversation_title, "description": match.response}
-    field = next((name for name, value in fields.items() if pattern.search(value)), next(iter(fields)))
-    return Hit(match, one_line(masked(match.conversation_title)), field, _snippet(fields[field], pattern))
+    texts = match.conversation_title, match.prompt, match.response
+    # Masked before it is cut: half of a secret is no longer recognised.
+    shown = title, prompt, response = masked_together(*texts)
+    fields = {1: "prompt", 2: "reply"} if match.turn_id else {0: "title", 2: "description"}
+    index = next((index for index in fields if pattern.search(texts[index])), min(fields))
+    safe = match._replace(conversation_title=title, prompt=prompt, response=response)
+    return Hit(safe, one_line(title), fields[index], _snippet(shown[index], pattern))
 
 
 def _snippet(text: str, pattern: re.Pattern[str]) -> str:
-    # Masked before it is cut: half of a secret is no longer recognised.
-    text = masked(text)
     found = pattern.search(text) or re.search(MASK, text)
     at, end = found.span() if found else (0, 0)
     start = max(0, at - _BEFORE)

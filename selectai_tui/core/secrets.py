@@ -10,12 +10,14 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
+from itertools import islice
 from typing import NamedTuple
 
 MASK = "••••••••"
 
 # Patterns see a window at a time, so that no text makes one of them slow.
 _WINDOW, _OVERLAP = 4000, 600
+_ECHOES = 100  # How many different secrets of one turn are looked for in the rest of it.
 
 _VALUE = (
     r"""(?:\\?"(?P<double>[^"\n\\]{1,4000})\\?"|'(?P<single>[^'\n]{1,4000})'"""
@@ -25,10 +27,11 @@ _PASSWORD_WORDS = (
     *("passw", "passphrase", "pwd", "creds", "login", "auth token", "kennwort", "mot de passe"),
     *("contraseña", "senha", "пароль", "密码", "密碼", "パスワード", "비밀번호"),
 )
-_NAMES = ("passw", "passphrase", "pwd", "_pass", "secret", "token", "key")
-_NAME = (
-    r"(?:pass(?:word|wd|phrase)|pwd|_pass|secret|token"
-    r"|(?:api|access|secret|private|account|auth|license|subscription|encryption)[ _-]?key)"
+_KEYS = ("api", "access", "secret", "private", "account", "auth", "license", "subscription", "encryption")
+_NAME = rf"(?:pass(?:word|wd|phrase)|pwd|_pass|secret|token|(?:{'|'.join(_KEYS)})[ _-]?key)"
+_NAME_CUES = (
+    *("passw", "passphrase", "pwd", "_pass", "secret", "token", "_key", "-key"),
+    *(f"{kind}{gap}key" for kind in _KEYS for gap in ("", " ")),
 )
 _STRONG = r"(?-i:(?=[!-~]{0,64}[a-z])(?=[!-~]{0,64}[A-Z])(?=[!-~]{0,64}\d))"
 _TOOLS = r"(?:sqlplus|sqlcl|sqlldr|sql|expdp|impdp|rman|target|conn|connect)(?: +-\w+)* +|userid=|thin:"
@@ -62,7 +65,7 @@ def _random(value: str) -> bool:
         and _real(value)
         and re.search("[A-Za-z]", value) is not None
         and re.search(r"[\d!#$%^@]", value) is not None
-        and re.search(r"\s|^(?:ORA|DPY|PLS)-\d|^\w+(?:-[a-z]+)+$|^(?:SHA|AES|RSA)-?\d+$", value) is None
+        and re.search(r"\s|^(?:ORA|DPY|PLS)-\d|^[a-z]*\d+-[a-z]+$|^(?:SHA|AES|RSA)-?\d+$", value) is None
         and not _CODE.fullmatch(value)
         and not _UUID.fullmatch(value)
     )
@@ -127,7 +130,12 @@ _RULES = (
         ("sqlplus", "conn"),
         r"(?:sqlplus(?: +-\w+)*|(?:> |\n|^)conn(?:ect)?) +[\w$#]+/(?P<key>[^\s/@`;]+)",
     ),
-    _Rule("password", ("sql", "conn", "pdp "), rf"\b(?:{_TOOLS})[\w$#]+/(?P<key>[^\s/@`]+)", _random),
+    _Rule(
+        "password",
+        ("sql ", "sqlplus", "sqlcl", "sqlldr", "conn", "pdp "),
+        rf"\b(?:{_TOOLS})[\w$#]+/(?P<key>[^\s/@`]+)",
+        _random,
+    ),
     _Rule(
         "password",
         ("@",),
@@ -156,7 +164,7 @@ _RULES = (
     _Rule("API key", ("",), r"""(?<![^\s"'`])(?P<key>[a-z0-9]{32,56})(?![^\s"'`.,])""", _jumbled),
     _Rule(
         "credential",
-        _NAMES,
+        _NAME_CUES,
         rf"""{_NAME}(?:\\?["']|\*\*)?(?: *(?:=>|:=|[=:])\**"""
         r"""|(?: (?:for|of|on|to)(?: \S+){1,4}?)? (?:is|was|to):?|(?= ))"""
         rf"\s*{_VALUE}",
@@ -188,7 +196,37 @@ _CUES = {cue for cues in (*_PLUGINS.values(), *(rule.cues for rule in _RULES)) f
 
 def find_secrets(text: str) -> list[Secret]:
     """In order, and without overlaps. Slow the first time and on long texts: call it in a thread."""
-    found = [secret for start in range(0, len(text), _WINDOW) for secret in _in_window(text, start)]
+    return _merged([secret for start in range(0, len(text), _WINDOW) for secret in _in_window(text, start)])
+
+
+def find_together(*texts: str) -> list[list[Secret]]:
+    """The secrets of each text. One that is recognised anywhere counts everywhere: models echo them."""
+    found = [find_secrets(text) for text in texts]
+    known = {
+        text[start:end]: kind for text, own in zip(texts, found, strict=True) for start, end, kind in own
+    }
+    for value, kind in islice(known.items(), _ECHOES):
+        if len(value) > 3:
+            for text, own in zip(texts, found, strict=True):
+                own += (Secret(*echo.span(), kind) for echo in re.finditer(re.escape(value), text))
+    return list(map(_merged, found))
+
+
+def masked(text: str, secrets: list[Secret] | None = None) -> str:
+    """`secrets` saves looking for them again."""
+    parts: list[str] = []
+    shown_from = 0
+    for secret in find_together(text)[0] if secrets is None else secrets:
+        parts += text[shown_from : secret.start], MASK
+        shown_from = secret.end
+    return "".join(parts) + text[shown_from:]
+
+
+def masked_together(*texts: str) -> list[str]:
+    return list(map(masked, texts, find_together(*texts)))
+
+
+def _merged(found: list[Secret]) -> list[Secret]:
     merged: list[Secret] = []
     for secret in sorted(found, key=lambda secret: secret.start):
         if merged and secret.start <= merged[-1].end:
@@ -196,16 +234,6 @@ def find_secrets(text: str) -> list[Secret]:
         else:
             merged.append(secret)
     return merged
-
-
-def masked(text: str, secrets: list[Secret] | None = None) -> str:
-    """`secrets` saves looking for them again."""
-    parts: list[str] = []
-    shown_from = 0
-    for secret in find_secrets(text) if secrets is None else secrets:
-        parts += text[shown_from : secret.start], MASK
-        shown_from = secret.end
-    return "".join(parts) + text[shown_from:]
 
 
 def _in_window(text: str, start: int) -> Iterator[Secret]:

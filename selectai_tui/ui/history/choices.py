@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Generic, TypeVar
 
-from textual import events
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static
@@ -28,9 +27,6 @@ class Choice(Static, Generic[Value], can_focus=True):
     class Changed(Message):
         pass
 
-    class Submitted(Message):
-        """Enter, as in a text field."""
-
     def __init__(self, options: Mapping[str, Value], *, id: str | None = None) -> None:
         self._options = list(options.items())
         super().__init__(Content(self._options[0][0]), id=id)
@@ -46,10 +42,6 @@ class Choice(Static, Generic[Value], can_focus=True):
 
     def on_click(self) -> None:
         self.action_next_option()
-
-    def key_enter(self, event: events.Key) -> None:
-        event.stop()
-        self.post_message(self.Submitted())
 
 
 def one_of(options: Mapping[str, Value], id: str) -> Choice[Value]:

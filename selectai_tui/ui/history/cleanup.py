@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from textual import events
+from textual.actions import SkipAction
 from textual.app import ComposeResult
 from textual.containers import Container
 from textual.widgets import Input
 
-from selectai_tui.core.cleanup import Filters, Found, scan
+from selectai_tui.core.cleanup import SCAN_PAGE, Filters, Found, scan
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.records import Turn
 from selectai_tui.core.text import plural
@@ -18,12 +19,12 @@ from selectai_tui.ui.history.choices import Choice
 from selectai_tui.ui.history.deleting import delete_turns_flow
 from selectai_tui.ui.history.exporting import export_turns_flow
 from selectai_tui.ui.history.filters import FilterBar
-from selectai_tui.ui.history.keys import CHOICE, CLEANUP
-from selectai_tui.ui.history.paging import TYPING_PAUSE
+from selectai_tui.ui.history.keys import CHOICE, CLEANUP, FILTERS
+from selectai_tui.ui.history.paging import TYPING_PAUSE, Pages
 from selectai_tui.ui.history.preview import Preview
 from selectai_tui.ui.history.turns import TurnList
 from selectai_tui.ui.keymap import shown
-from selectai_tui.ui.modals.dialog import ENTER, Dialog
+from selectai_tui.ui.modals.dialog import Dialog
 from selectai_tui.ui.widgets.hints import Hints
 
 _SIDE_BY_SIDE = 140
@@ -43,7 +44,7 @@ class CleanupScreen(Dialog[None]):
         &.wide Preview { width: 2fr; height: 1fr; }
     }
     """
-    BINDINGS = CLEANUP.bindings()
+    BINDINGS = CLEANUP.bindings() + FILTERS.bindings()
     AUTO_FOCUS = "TurnList"
 
     def __init__(self, workspace: Workspace, conversation_id: str | None) -> None:
@@ -69,7 +70,6 @@ class CleanupScreen(Dialog[None]):
         self.set_class(event.size.width >= _SIDE_BY_SIDE, "wide")
 
     def on_descendant_focus(self) -> None:
-        self.bar.set_class(self.focused not in (self.turns, self.preview), "active")
         self._show_hints()
 
     def on_input_changed(self) -> None:
@@ -77,12 +77,6 @@ class CleanupScreen(Dialog[None]):
 
     def on_choice_changed(self) -> None:
         self._apply_filters(TYPING_PAUSE)
-
-    def on_input_submitted(self) -> None:
-        self.turns.focus()
-
-    def on_choice_submitted(self) -> None:
-        self.turns.focus()
 
     def on_line_list_highlighted(self) -> None:
         self.preview.show(self.turns.highlighted, self.turns.wanted)
@@ -117,6 +111,12 @@ class CleanupScreen(Dialog[None]):
     def action_edit_filters(self) -> None:
         self.set_focus(self.bar.text)
 
+    def action_leave_filters(self) -> None:
+        if self.focused in (self.turns, self.preview):
+            raise SkipAction
+        self._apply_filters()
+        self.set_focus(self.turns)
+
     def action_scan_again(self) -> None:
         self._filters = None
         self._apply_filters()
@@ -144,14 +144,14 @@ class CleanupScreen(Dialog[None]):
         change, close = (shown(self.app, key) for key in CLEANUP.pick("edit_filters", "close"))
         if_none = "No turn passes these filters." if filters.any_given else "There are no turns here."
         self.turns.start(
-            self._pages(filters), f"{if_none}\nPress {change} to change them, or {close} to close.", pause
+            self._pages(filters), f"{if_none}\nPress {change} for the filters, or {close} to close.", pause
         )
 
-    async def _pages(self, filters: Filters) -> AsyncIterator[Sequence[Found]]:
+    async def _pages(self, filters: Filters) -> Pages[Found]:
         async for page, looked_at in scan(self._workspace.backend, filters):
             if filters is self._filters:
                 self._looked_at += looked_at
-            yield page
+            yield page, looked_at == SCAN_PAGE
 
     def _act_on_chosen(self, flow: Callable[[list[Turn]], Awaitable[object]]) -> None:
         async def run(turns: list[Turn]) -> None:
@@ -178,7 +178,7 @@ class CleanupScreen(Dialog[None]):
         close = CLEANUP.pick("close")[0]._replace(label="Close")
         if isinstance(self.focused, Input | Choice):
             keys = CHOICE.pick("next_option") if isinstance(self.focused, Choice) else []
-            keys += [ENTER._replace(label="To the list"), *CLEANUP.pick("next_field")]
+            keys += FILTERS.pick("leave_filters", "next_field")
         else:
             reveal = ["reveal_secrets"] if (found := self.turns.highlighted) and found.has_secret else []
             ids = "select_turn", "select_all", "delete_selected", "edit_filters", *reveal

@@ -12,7 +12,7 @@ from textual.app import App
 from selectai_tui.core.cleanup import NO_TAKING_BACK, Report, aftermath, delete_turns
 from selectai_tui.core.errors import explain
 from selectai_tui.core.records import ConversationInfo, Turn
-from selectai_tui.core.secrets import masked
+from selectai_tui.core.secrets import masked_together
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui.history.exporting import export_turns_flow
@@ -75,8 +75,8 @@ async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) ->
 
 
 async def _quote(*texts: str | None) -> Paragraph:
-    lines = await asyncio.to_thread(lambda: [one_line(masked(text), 180) for text in texts if text])
-    return Paragraph("\n".join(lines), classes="quote")
+    shown = await asyncio.to_thread(masked_together, *filter(None, texts))
+    return Paragraph("\n".join(one_line(text, 125) for text in shown), classes="quote")
 
 
 async def _tell(app: App[Any], report: Report) -> None:

@@ -39,7 +39,9 @@ class Expiring(LineList[ConversationInfo]):
 
 class ExpiryScreen(Dialog[None]):
     DEFAULT_CSS = """
-    ExpiryScreen Expiring { height: 10; margin-top: 1; background: $surface; }
+    ExpiryScreen Expiring {
+        height: auto; min-height: 3; max-height: 12; margin-top: 1; background: $surface;
+    }
     """
     BINDINGS = EXPIRY.bindings()
     AUTO_FOCUS = "Expiring"

@@ -45,7 +45,8 @@ class ExportForm(Form[bool]):
         yield Paragraph("Space changes it. Secrets are not masked.", classes="note")
         yield self.status
 
-    def on_choice_submitted(self) -> None:
+    def key_enter(self) -> None:
+        """On the format too."""
         self.attempt(self.save())
 
     async def save(self) -> None:

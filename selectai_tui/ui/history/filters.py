@@ -21,10 +21,12 @@ class FilterBar(Vertical):
     DEFAULT_CSS = """
     FilterBar {
         height: 4; padding: 0 1;
-        &.pane.active { border: round $primary; border-title-color: $primary; border-title-style: bold; }
+        border: round $border-blurred; border-title-color: $text-muted;
+        &:focus-within { border: round $border; border-title-color: $primary; border-title-style: bold; }
         Horizontal { height: 1; }
         Label { color: $text-muted; margin: 0 1 0 2; }
-        Label.first { width: 4; margin-left: 0; }
+        Label.first { width: 4; margin: 0 1 0 0; }
+        #scope { margin-left: 1; }
         LineInput#profile { width: 14; }
         LineInput#days { width: 8; }
         #action, #secrets, #refused, #repeated { margin-left: 2; }
@@ -32,7 +34,7 @@ class FilterBar(Vertical):
     """
 
     def __init__(self, conversation_id: str | None, profiles: Sequence[str]) -> None:
-        super().__init__(classes="pane")
+        super().__init__()
         self.border_title = "Clean up"
         scopes: dict[str, str | None] = {"this chat": conversation_id} if conversation_id else {}
         actions: dict[str, str | None] = {

@@ -31,6 +31,12 @@ CLEANUP = KeyGroup(
     ),
     within=(APP, DIALOG, LIST),
 )
+FILTERS = KeyGroup(
+    "Clean-up filters",
+    (Key("leave_filters", "enter", "To the list", "Go from the filters to the turns"),),
+    priority=True,
+    within=(APP, DIALOG),
+)
 CHOICE = KeyGroup(
     "Options", (Key("next_option", "space", "Change", "Change the option"),), within=(APP, DIALOG)
 )
@@ -39,4 +45,4 @@ EXPIRY = KeyGroup(
     (Key("keep_all", "a", "Keep all", "Keep every conversation that is listed"),),
     within=(APP, DIALOG, LIST),
 )
-GROUPS = (SEARCH, CLEANUP, CHOICE, EXPIRY)
+GROUPS = (SEARCH, CLEANUP, FILTERS, CHOICE, EXPIRY)

@@ -15,6 +15,8 @@ from selectai_tui.ui.widgets.lines import Item, LineList
 
 TYPING_PAUSE = 0.25
 
+Pages = AsyncIterator[tuple[Sequence[Item], bool]]  # Some rows, and whether more may follow.
+
 
 class PagedList(LineList[Item]):
     AHEAD: ClassVar[int] = 10  # Rows that are read beyond those in view.
@@ -27,7 +29,7 @@ class PagedList(LineList[Item]):
         self.error: SelectAIError | None = None
         self.wants_all = False
         self._rows: list[Item] = []
-        self._pages: AsyncIterator[Sequence[Item]] | None = None
+        self._pages: Pages[Item] | None = None
         self._if_none = ""
         self._not_before = 0.0
         self._wake = asyncio.Event()
@@ -41,7 +43,7 @@ class PagedList(LineList[Item]):
         last_in_view = max(self.cursor, int(self.scroll_y + self.size.height) // self.ITEM_HEIGHT)
         return self.unfinished and (self.wants_all or len(self._rows) < last_in_view + self.AHEAD)
 
-    def start(self, pages: AsyncIterator[Sequence[Item]] | None, if_none: str, pause: float = 0) -> None:
+    def start(self, pages: Pages[Item] | None, if_none: str, pause: float = 0) -> None:
         """Forget the rows, and read `pages` once the pause and any query in flight are over."""
         self._pages, self._if_none, self._not_before = pages, if_none, time.monotonic() + pause
         self.error, self.wants_all = None, False
@@ -82,18 +84,18 @@ class PagedList(LineList[Item]):
             else:
                 await self._read_page(pages)
 
-    async def _read_page(self, pages: AsyncIterator[Sequence[Item]]) -> None:
-        page = error = None
+    async def _read_page(self, pages: Pages[Item]) -> None:
+        page: Sequence[Item] = ()
+        more, error = False, None
         try:
-            page = await anext(pages, None)
+            page, more = await anext(pages)
         except Exception as failure:
             error = explain(failure)
         if pages is not self._pages:
             return
-        if page is None:
+        self.arrived(page)
+        if not more:
             self._pages, self.error = None, error
-        else:
-            self.arrived(page)
         if error and self._rows:
             self.notify(one_line(str(error)), title="The list is incomplete", severity="error", markup=False)
         self.replace_rows(self._rows)

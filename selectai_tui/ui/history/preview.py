@@ -15,7 +15,7 @@ from textual.strip import Strip
 from selectai_tui.core.cleanup import Found
 from selectai_tui.core.errors import SelectAIError
 from selectai_tui.core.records import Turn, TurnFilter
-from selectai_tui.core.secrets import MASK, find_secrets
+from selectai_tui.core.secrets import MASK, Secret, find_together
 from selectai_tui.core.text import one_line, printable
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui.history.marking import with_hits
@@ -38,12 +38,15 @@ class Preview(ScrollView, can_focus=True):
         self.lines: list[Line] = []
         self._workspace = workspace
         self._found: Found | None = None
+        self._whole: Turn | None = None
         self._wanted = ""
+        self._width = 0
         self._revealed = False
 
     def show(self, found: Found | None, wanted: str) -> None:
         if found is not self._found:
             self._found, self._wanted, self._revealed = found, wanted, False
+            self._whole = found.turn if found and found.whole else None
             self.border_title = Content(found.title if found else "Preview")
             self._load()
 
@@ -52,7 +55,9 @@ class Preview(ScrollView, can_focus=True):
         self._load()
 
     def on_resize(self) -> None:
-        self._load()
+        if self._width != self.size.width:  # A change in the number of lines counts as a resize too.
+            self._width = self.size.width
+            self._load()
 
     def render_line(self, y: int) -> Strip:
         index = self.scroll_offset.y + y
@@ -65,17 +70,18 @@ class Preview(ScrollView, can_focus=True):
 
     async def _draw_whole(self) -> None:
         found = self._found
-        await self._draw(found.turn if found else None)
-        if found and not found.whole:
+        await self._draw(self._whole or (found.turn if found else None))
+        if found and not self._whole:
             await asyncio.sleep(TYPING_PAUSE)  # No query for the rows that the cursor only passes.
             where = TurnFilter(found.turn.conversation_id, id_prefix=found.turn.id)
             with suppress(SelectAIError):  # The start of the reply stays, with its ellipsis.
                 reading = self._workspace.start(self._workspace.backend.list_turns(where, limit=1))
                 for turn in await asyncio.shield(reading):
+                    self._whole = turn
                     await self._draw(turn)
 
     async def _draw(self, turn: Turn | None) -> None:
-        palette, width = palette_of(self.app.current_theme), self.content_size.width - 1
+        palette, width = palette_of(self.app.current_theme), self.size.width - 1
         self.lines, first = await asyncio.to_thread(self._lay_out, turn, width, palette) if turn else ([], 0)
         self.virtual_size = Size(0, len(self.lines))
         self.scroll_to(y=0 if first < self.content_size.height else first - 1, animate=False, force=True)
@@ -85,20 +91,21 @@ class Preview(ScrollView, can_focus=True):
         facts = " · ".join(
             one_line(part) for part in (turn.action, turn.profile, clock(turn.created)) if part
         )
+        in_prompt, in_reply = find_together(turn.prompt, turn.response)
         runs = [
             Segment("You", palette.primary + _BOLD),
             Segment(f" · {facts}\n", palette.muted),
-            *self._runs(turn.prompt, palette),
+            *self._runs(turn.prompt, in_prompt, palette),
             Segment("\n\nReply\n", palette.secondary + _BOLD),
-            *self._runs(turn.response, palette),
+            *self._runs(turn.response, in_reply, palette),
         ]
         lines = wrap(runs, width)
         marked = (n for n, line in enumerate(lines) if any(run.style and run.style.underline for run in line))
         return lines, next(marked, 0)
 
-    def _runs(self, text: str, palette: Palette) -> Line:
+    def _runs(self, text: str, secrets: list[Secret], palette: Palette) -> Line:
         runs, end = [], 0
-        for secret in (s for s in find_secrets(text) if s.start < _SHOWN_CHARACTERS):
+        for secret in (s for s in secrets if s.start < _SHOWN_CHARACTERS):
             shown = _drawable(text[secret.start : secret.end]) if self._revealed else MASK
             runs += with_hits(_drawable(text[end : secret.start]), self._wanted, palette.text, palette)
             runs.append(Segment(shown, palette.warning + _UNDERLINE))

@@ -11,7 +11,7 @@ from textual.widgets import Input
 
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.records import Match
-from selectai_tui.core.search import TOO_SHORT, Hit, long_enough, search
+from selectai_tui.core.search import PAGE, TOO_SHORT, Hit, long_enough, search
 from selectai_tui.ui.history.keys import SEARCH
 from selectai_tui.ui.history.marking import with_hits
 from selectai_tui.ui.history.paging import TYPING_PAUSE, PagedList
@@ -62,7 +62,8 @@ class SearchScreen(Dialog[Match]):
             return
         self.hits.wanted = text
         if long_enough(text):
-            self.hits.start(search(self._backend, text), "Nothing matches. Try fewer words.", TYPING_PAUSE)
+            pages = ((hits, len(hits) == PAGE) async for hits in search(self._backend, text))
+            self.hits.start(pages, "Nothing matches. Try fewer words.", TYPING_PAUSE)
         else:
             self.hits.start(None, TOO_SHORT)
 
