@@ -114,7 +114,7 @@ async def _delete_prompt(args: Namespace) -> None:
             batch = turns[start : start + DELETE_BATCH]
             await backend.delete_prompts([turn.id for turn in batch], force=args.force)
             say(f"Deleted {plural(len(batch), 'turn')}.")
-            Drafts(target.drafts_scope).discard_containing(deleted_texts(batch))
+            Drafts(target.drafts_scope).scrub(deleted_texts(batch))
 
 
 def _described(info: ConversationInfo) -> str:

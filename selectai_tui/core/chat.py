@@ -20,7 +20,7 @@ from selectai_tui.core.errors import ConversationGone, OutcomeUnknown, SelectAIE
 from selectai_tui.core.exchanges import Entry, Exchange, State, find_turns, weave
 from selectai_tui.core.history import History
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Action, Attributes, Table, Turn
+from selectai_tui.core.records import Action, Attributes, Position, Table, Turn
 from selectai_tui.core.replies import read_reply
 from selectai_tui.core.threads import in_daemon_thread
 
@@ -103,6 +103,7 @@ class Chat:
         if self.state is State.WAITING:
             raise SelectAIError("This conversation is waiting for an answer.", "Wait, or cancel it first.")
         exchange = Exchange(prompt, profile)
+        exchange.follows = self._newest()
         self.exchanges = [e for e in self.exchanges if e.state is not State.FAILED] + [exchange]
         self.profile = profile
         self._sending = self._owner.start(self._exchange(exchange))
@@ -179,6 +180,9 @@ class Chat:
                 self._arrived_late(exchange)
         self._owner.changed(self)
 
+    def _newest(self) -> Position | None:
+        return self.history.turns[-1].position if self.history.turns else None
+
     def _blank_history(self) -> History:
         return History(lambda: self._owner.backend, self.id)
 
@@ -204,7 +208,7 @@ class Chat:
             await self._create(exchange)
         if not self.history.at_latest:
             await self.load_latest()
-        exchange.follows = self.history.turns[-1].position if self.history.turns else None
+        exchange.follows = self._newest()
         exchange.left = True
         self._owner.changed(self)
         conversation = Conversation(self._owner.backend, id=self.id)

@@ -187,10 +187,9 @@ class Workspace:
         for conversation_id in conversation_ids:
             await Conversation(self.backend, id=conversation_id).drop(force=True)
             for chat in [chat for chat in self.chats if chat.id == conversation_id]:
-                turns = chat.history.turns
                 self.discard(chat)
                 if self.listener:
-                    self.listener.turns_deleted(turns)
+                    self.listener.turns_deleted(())  # Text carried over to another chat is meant to stay.
             self.unlist(conversation_id)
 
     def discard(self, chat: Chat) -> None:

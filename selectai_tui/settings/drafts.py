@@ -16,9 +16,9 @@ from collections.abc import Iterable
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from selectai_tui.core.records import Action
+from selectai_tui.core.records import Action, Position
 from selectai_tui.settings.files import UNFINISHED, file_errors, write_private
 from selectai_tui.settings.paths import drafts_dir
 
@@ -26,6 +26,8 @@ FORMAT = 1
 NEW = "new"  # The key of a chat that has no conversation yet.
 
 _DISTINCTIVE = 8  # A shorter text, such as "yes", turns up in drafts that were not made from it.
+_SURELY = 100  # A longer one is no chance match, even inside a word.
+_GAP = "[deleted]"
 _ABANDONED_SECONDS = 60
 
 
@@ -35,6 +37,7 @@ class InFlight(NamedTuple):
     text: str
     action: Action
     sent: datetime
+    follows: Position | None = None  # The newest turn before it, which tells it from an earlier twin.
 
 
 class Draft(NamedTuple):
@@ -61,24 +64,30 @@ class Drafts:
     def save(self, key: str, draft: Draft) -> None:
         """An empty draft leaves no file. Raises `FileProblem`."""
         with self._lock:
-            replaced = self._known.get(key, [])
-            written = []
-            if draft.text or draft.in_flight:
-                written = [self._folder / f"{time.time_ns()}-{os.urandom(4).hex()}.json"]
-                write_private(written[0], _encode(key, draft, replaced))
-            self._known[key] = written
-            _remove(replaced)
+            self._known[key] = self._write(key, draft, self._known.get(key, []))
 
     def discard(self, key: str) -> None:
         self.save(key, Draft())
 
-    def discard_containing(self, deleted: Iterable[str]) -> set[str]:
-        """Discard every instance's drafts that hold any of these texts, and return their keys."""
+    def scrub(self, deleted: Iterable[str]) -> None:
+        """Take these texts out of every instance's drafts."""
         texts = set(deleted)
         with self._lock:
-            doomed = {path: key for path, (key, draft) in self._read().items() if made_from(draft, texts)}
-            _remove(doomed)
-            return set(doomed.values())
+            for path, (key, draft) in self._read().items():
+                sent = draft.in_flight
+                clean = Draft(scrubbed(draft.text, texts), sent)
+                if sent and (rest := scrubbed(sent.text, texts)) != sent.text:
+                    clean = _join([Draft(rest), Draft(clean.text)])
+                if clean != draft:
+                    self._write(key, clean, [path])
+
+    def _write(self, key: str, draft: Draft, replaced: list[Path]) -> list[Path]:
+        written = []
+        if draft.text or draft.in_flight:
+            written = [self._folder / f"{time.time_ns()}-{os.urandom(4).hex()}.json"]
+            write_private(written[0], _encode(key, draft, replaced))
+        _remove(replaced)
+        return written
 
     def _read(self) -> dict[Path, tuple[str, Draft]]:
         found, leftovers = {}, set()
@@ -95,14 +104,16 @@ class Drafts:
         return {path: entry for path, entry in found.items() if path.name not in leftovers}
 
 
-def made_from(draft: Draft, deleted: Iterable[str]) -> bool:
-    """Whether a draft is one of these texts, or holds one that is long enough to be no coincidence."""
-    held = [draft.text.strip(), draft.in_flight.text.strip() if draft.in_flight else ""]
-    return any(
-        text == own or (len(text) >= _DISTINCTIVE and text in own and _holds_words(own, text))
-        for text in filter(None, map(str.strip, deleted))
-        for own in held
-    )
+def scrubbed(draft: str, deleted: Iterable[str]) -> str:
+    """Nothing if the draft is one of these texts; else the rest of what the user wrote around them."""
+    for text in sorted(filter(None, map(str.strip, deleted)), key=len, reverse=True):
+        if text == draft.strip():
+            return ""
+        if len(text) > _SURELY and text in draft:
+            draft = draft.replace(text, _GAP)
+        elif len(text) >= _DISTINCTIVE and text in draft:
+            draft = re.sub(rf"(?<![A-Za-z]){re.escape(text)}(?![A-Za-z])", _GAP, draft)
+    return draft
 
 
 def move_drafts(old_scope: str, new_scope: str) -> None:
@@ -113,31 +124,30 @@ def move_drafts(old_scope: str, new_scope: str) -> None:
             path.replace(new / path.name)
 
 
-def _holds_words(own: str, text: str) -> bool:
-    return len(text) > 100 or bool(re.search(rf"(?<![A-Za-z]){re.escape(text)}(?![A-Za-z])", own))
-
-
 def _folder(scope: str) -> Path:
     return drafts_dir() / hashlib.sha256(scope.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
 def _encode(key: str, draft: Draft, replaced: list[Path]) -> str:
-    sent = draft.in_flight
     return json.dumps(
         {
             "format": FORMAT,
             "key": key,
             "text": draft.text,
-            "in_flight": sent and {"text": sent.text, "action": sent.action, "sent": sent.sent.isoformat()},
+            "in_flight": draft.in_flight and draft.in_flight._asdict(),
             "replaces": [path.name for path in replaced],  # In case we are killed before they are removed.
-        }
+        },
+        default=datetime.isoformat,
     )
 
 
-def _in_flight(stored: dict[str, str] | None) -> InFlight | None:
+def _in_flight(stored: dict[str, Any] | None) -> InFlight | None:
     if stored is None:
         return None
-    return InFlight(stored["text"], Action(stored["action"]), datetime.fromisoformat(stored["sent"]))
+    follows = stored["follows"] and Position(
+        datetime.fromisoformat(stored["follows"][0]), stored["follows"][1]
+    )
+    return InFlight(stored["text"], Action(stored["action"]), datetime.fromisoformat(stored["sent"]), follows)
 
 
 def _join(drafts: list[Draft]) -> Draft:

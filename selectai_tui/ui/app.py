@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 import traceback
 from typing import Any
@@ -20,6 +21,7 @@ from selectai_tui.ui.main_screen import MainScreen
 from selectai_tui.ui.ordered_keys import OrderedKeysApp
 from selectai_tui.ui.themes import DEFAULT_THEME, load_theme
 
+_PALETTE_THEME = "terminal"
 _SECOND_PRESS_SECONDS = 2.0
 
 
@@ -30,14 +32,17 @@ class SelectAIApp(OrderedKeysApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # Ours lists the key tables.
 
     def __init__(self, config: Config, link: Link) -> None:
-        super().__init__()
+        colourless = "NO_COLOR" in os.environ
+        super().__init__(ansi_color=colourless or None)
         self.animation_level = "none"
         self.main = MainScreen(link)
         self._interrupted = 0.0
         self._keymap, problems = check_keymap(config.keys)
         self._problems = [f"A key in the config was ignored. {problem}" for problem in problems]
+        # Designed colours turn to mud when they are rounded to sixteen.
+        default = _PALETTE_THEME if self.console.color_system == "standard" else DEFAULT_THEME
         try:
-            theme = load_theme(config.theme or DEFAULT_THEME)
+            theme = load_theme(_PALETTE_THEME if colourless else config.theme or default)
         except FileProblem as problem:
             self._problems.append(str(problem))
             theme = load_theme(DEFAULT_THEME, shipped=True)

@@ -5,19 +5,17 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
-from datetime import timedelta
 
 from selectai_tui.core.chat import Chat
 from selectai_tui.core.errors import FileProblem
 from selectai_tui.core.exchanges import Exchange
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Position, Turn
+from selectai_tui.core.records import Turn
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.core.workspace import Workspace
-from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, made_from
+from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, scrubbed
 
 _PAUSE = 0.1
-_CLOCK_SKEW = timedelta(minutes=1)  # Between this machine and the database.
 
 
 class DraftKeeper:
@@ -45,13 +43,14 @@ class DraftKeeper:
                 chat.give_back(draft.text)
             if sent := draft.in_flight:
                 exchange = Exchange(Prompt(sent.action, sent.text), None, sent.sent)
-                exchange.left, exchange.follows = bool(chat.id), Position(sent.sent - _CLOCK_SKEW, "")
+                exchange.left, exchange.follows = bool(chat.id), sent.follows
                 chat.resume(exchange)
             workspace.changed(chat)
 
     def note(self, chat: Chat) -> None:
-        sending = chat.in_flight
-        in_flight = InFlight(sending.prompt.text, sending.prompt.action, sending.sent) if sending else None
+        in_flight = None
+        if sending := chat.in_flight:
+            in_flight = InFlight(sending.prompt.text, sending.prompt.action, sending.sent, sending.follows)
         draft = Draft() if chat.temporary else Draft("" if chat.recalled else chat.draft, in_flight)
         old_key, old = self._noted.get(chat.name, (chat.key, Draft()))
         if (old_key, old) == (chat.key, draft):
@@ -63,12 +62,19 @@ class DraftKeeper:
         if self._writer is None or self._writer.done():
             self._writer = self._workspace.start(self._keep_up())
 
-    def discard_made_from(self, turns: Sequence[Turn]) -> None:
-        prompts = [turn.prompt for turn in turns]
+    async def scrub(self, turns: Sequence[Turn]) -> None:
+        """Take deleted prompts, and the secrets in them, out of the drafts here and on disk."""
+        from selectai_tui.core.cleanup import deleted_texts
+
+        texts = await in_daemon_thread(deleted_texts, turns)
         for chat in self._workspace.chats:
-            if chat.draft and made_from(Draft(chat.draft), prompts):
-                chat.draft = ""
+            if (rest := scrubbed(chat.draft, texts)) != chat.draft:
+                chat.draft = rest
                 self._workspace.changed(chat)
+        await self._write()
+        # What is left is other instances'. A prompt of ours that is in flight has to stay.
+        if not any(chat.in_flight for chat in self._workspace.chats):
+            await in_daemon_thread(self._store.scrub, texts)
 
     def flush(self) -> None:
         """Blocks. Text is written before the copy under its old key is removed."""

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import string
 from collections.abc import Mapping
 from typing import Any
 
 from textual.app import App
-from textual.binding import Binding
-from textual.keys import Keys, key_to_character
+from textual.keys import Keys, _character_to_key
 
 from selectai_tui.ui.keys import APP, MAIN, PROMPT, Key, all_groups
 
@@ -41,7 +41,7 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
         elif id in beside_typing and (typed := [name for name in names if _is_typed(name)]):
             problems.append(f"{id}: {typed[0]} is needed for typing.")
         else:
-            keymap[id] = ",".join(binding.key for binding in Binding.make_bindings([(",".join(names), "")]))
+            keymap[id] = ",".join(_character_to_key(name) if len(name) == 1 else name for name in names)
     # Taking one change back restores a default, which may clash in its turn.
     while clash := _first_clash(keymap):
         changed, other, name = clash
@@ -64,10 +64,8 @@ def _first_clash(keymap: Mapping[str, str]) -> tuple[str, str, str] | None:
 
 def _is_key(name: str) -> bool:
     *modifiers, key = name.split("+")
-    named = len(key) == 1 or key in {known.value for known in Keys} or bool(key and key_to_character(key))
-    return named and set(modifiers) <= _MODIFIERS
+    return (_is_typed(key) or key in {known.value for known in Keys}) and set(modifiers) <= _MODIFIERS
 
 
 def _is_typed(name: str) -> bool:
-    character = name if len(name) == 1 else key_to_character(name)
-    return bool(character and character.isprintable())
+    return len(name) == 1 or name in map(_character_to_key, f"{string.punctuation} ")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from rich.cells import cell_len
+from textual import getters
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.screen import Screen
@@ -24,6 +25,7 @@ from selectai_tui.ui import presenting
 from selectai_tui.ui.keymap import shown
 from selectai_tui.ui.keys import MAIN, PROMPT, SIDEBAR, TRANSCRIPT
 from selectai_tui.ui.link import Link
+from selectai_tui.ui.ordered_keys import OrderedKeysApp
 from selectai_tui.ui.strips import clip
 from selectai_tui.ui.transcript.widget import Transcript
 from selectai_tui.ui.when import waiting_since
@@ -42,6 +44,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
     BINDINGS = MAIN.bindings()
     AUTO_FOCUS = "PromptBox"
 
+    app = getters.app(OrderedKeysApp)
+
     def __init__(self, link: Link) -> None:
         super().__init__()
         self.link = link
@@ -53,6 +57,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self._prompt_owner: Chat | None = None
         self._titles: dict[tuple[Widget, str], Content] = {}
         self._running_flows: set[str] = set()
+        self._held_for = "", asyncio.Event()
         self._spinner: Timer | None = None
 
     @property
@@ -76,9 +81,14 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     # Flows.
 
-    async def action_flow(self, id: str) -> None:
-        self.start_flow(_FLOWS[id], id)
-        await asyncio.sleep(0)  # Its first step comes before the next key.
+    def action_flow(self, id: str) -> None:
+        """The next key waits until the flow has ended or opened its dialog."""
+        if id not in self._running_flows:
+            self._held_for = id, self.app.hold_keys()
+            self.start_flow(_FLOWS[id], id)
+
+    def on_screen_suspend(self) -> None:
+        self._held_for[1].set()
 
     def start_flow(self, module: str, name: str, *arguments: Any, again: bool = False) -> None:
         """Unless `again`, a flow that is still running is not started a second time."""
@@ -91,6 +101,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
                 self.report(error)
             finally:
                 self._running_flows.discard(name)
+                if self._held_for[0] == name:
+                    self._held_for[1].set()
 
         if again or name not in self._running_flows:
             self._running_flows.add(name)
@@ -121,7 +133,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.app.notify(message, severity="warning", timeout=15)
 
     def turns_deleted(self, turns: Sequence[Turn]) -> None:
-        self.link.drafts.discard_made_from(turns)
+        if turns:
+            self.workspace.start(self.link.drafts.scrub(turns))
         self.prompt.history.clear()
         self.transcript.marked.clear()
         self.transcript.forget_drawn()
@@ -159,14 +172,18 @@ class MainScreen(Screen[None], inherit_bindings=False):
         title = clip(one_line(self.workspace.title(self.workspace.current)), room - cell_len(right) - 3)
         rule = "─" * (room - cell_len(title) - cell_len(right) - 2)
         colour = "$border" if self.focused is self.transcript else "$border-blurred"
-        header = Content.assemble((title, "bold $text"), (f" {rule} ", colour), (right, "$text-muted"))
+        header = Content.assemble(
+            (title, "bold $text"), (f" {rule} ", colour), (right, "not bold $text-muted")
+        )
         self._set_title(self.transcript, "border_title", header if right else Content(title))
 
     def _show_prompt_border(self) -> None:
         chat, label = self.workspace.current, presenting.prompt_label(self.workspace, self.key_name)
         action = presenting.shown_action(chat)
         colour = "$warning" if action in (Action.RUNSQL, Action.NARRATE) else "$primary"
-        title = Content.assemble((action, f"bold {colour}"), (label and f" · {label}", "$text-muted"))
+        title = Content.assemble(
+            (action, f"bold {colour}"), (label and f" · {label}", "not bold $text-muted")
+        )
         self._set_title(self.prompt, "border_title", title)
         note = ""
         if chat.state is State.WAITING:

@@ -15,12 +15,20 @@ from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
 
+_LONGEST_HOLD = 0.08
 _PATIENCE = 0.5  # A widget that is being removed never answers.
 
 
 class OrderedKeysApp(App[None]):
     _after_binding = False
+    _hold: asyncio.Event | None = None
     last_key_time = 0.0
+
+    def hold_keys(self) -> asyncio.Event:
+        """Keep later keys back until the event is set, or for a moment: a dialog may be on its way."""
+        self._hold = asyncio.Event()
+        asyncio.get_running_loop().call_later(_LONGEST_HOLD, self._hold.set)
+        return self._hold
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
@@ -41,7 +49,10 @@ class OrderedKeysApp(App[None]):
     async def _catch_up(self) -> None:
         """Wait until the screen and the focused widget have dealt with all that came before."""
         screen = None
-        while screen is not self.screen:
+        while screen is not self.screen or self._hold:
+            if hold := self._hold:
+                await hold.wait()
+                self._hold = None if self._hold is hold else self._hold
             screen = self.screen
             if self.focused:
                 await _drained(self.focused)

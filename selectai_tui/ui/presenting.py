@@ -159,7 +159,7 @@ def transcript_hints(entry: Entry | None, marked: bool) -> list[str]:
         return ["delete_turns", "mark_turn"]
     if entry.error:
         return ["retry", "ask_differently", "explore", "delete_turns"]
-    sql = ["run_sql", "edit_sql"] if entry.action != Action.CHAT else []
+    sql = ["run_sql", "edit_sql"] if entry.action != Action.CHAT or "```sql" in entry.response else []
     rows = ["explore"] if entry.table or (entry.reply and entry.reply.table) else []
     code = ["copy_code"] if "```" in entry.response else []
     return [*rows, *sql, "copy_reply", *code, "delete_turns", "edit_prompt", "mark_turn", "ask_differently"]

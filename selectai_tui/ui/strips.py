@@ -36,13 +36,13 @@ def to_strip(line: Iterable[Segment], width: int, base: Style) -> Strip:
     return Strip(segments).adjust_cell_length(width, base)
 
 
-def wrap(runs: Sequence[Segment], width: int, *, at_words: bool = True) -> list[Line]:
+def wrap(runs: Sequence[Segment], width: int) -> list[Line]:
     """Break at line feeds and where the width runs out. Only the spaces at a break are dropped."""
     text = "".join(run.text for run in runs)
     lines: list[Line] = []
     index = run_start = offset = 0
     for paragraph in text.split("\n"):
-        for start, end in _rows(paragraph, max(width, 2), at_words):
+        for start, end in _rows(paragraph, max(width, 2)):
             start, end, line = start + offset, end + offset, []
             while start < end:
                 run_text, style, _ = runs[index]
@@ -56,12 +56,12 @@ def wrap(runs: Sequence[Segment], width: int, *, at_words: bool = True) -> list[
     return lines
 
 
-def _rows(text: str, width: int, at_words: bool) -> list[tuple[int, int]]:
+def _rows(text: str, width: int) -> list[tuple[int, int]]:
     if cell_len(text) <= width:
         return [(0, len(text))]
     rows = []
     start = end = used = 0
-    for word in _WORD.findall(text) if at_words else [text]:
+    for word in _WORD.findall(text):
         size = cell_len(word)
         if used and used + size > width:
             spaces = len(word) - len(word.lstrip(" "))

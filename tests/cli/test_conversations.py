@@ -101,4 +101,7 @@ def test_delete_prompt(cli, standin):
     assert cli("delete-prompt", second, third, "--yes").status == 1
     assert [turn.id for turn in standin.turns()] == [first, third]
     assert cli("delete-prompt", second, third[:13], "--yes", "--force").status == 0
-    assert ([turn.id for turn in standin.turns()], drafts.load_all()) == ([first], {})
+    assert ([turn.id for turn in standin.turns()], drafts.load_all()) == (
+        [first],
+        {"new": Draft("[deleted], again")},
+    )

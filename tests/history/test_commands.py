@@ -68,7 +68,7 @@ def test_clean_previews_then_deletes_with_the_drafts_made_from_it(standin, run):
     status, out, err = run("clean", "--all", "--secrets", "--yes")
     assert status == 0 and len(standin.turns()) == 2 and out.endswith("\tdeleted\n")
     assert f"edit {id}" in err and f"drop {id}" in err and SECRET not in err
-    assert list(drafts.load_all()) == ["other"]
+    assert drafts.load_all() == {"new": Draft("and admin/[deleted]@test?"), "other": Draft("unrelated")}
 
 
 def test_clean_keeps_to_its_conversation_and_fails_truthfully(standin, run):

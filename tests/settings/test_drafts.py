@@ -82,7 +82,7 @@ def test_damaged_and_newer_files_are_left_alone():
     assert len(files()) == 3
 
 
-def test_deleted_text_takes_its_drafts_along_but_not_chance_matches():
+def test_deleted_text_leaves_the_drafts_but_the_words_around_it_stay():
     texts = {
         "edited": "my key is sk-12345, why?",
         "same": "hi",
@@ -92,9 +92,12 @@ def test_deleted_text_takes_its_drafts_along_but_not_chance_matches():
     for key, text in texts.items():
         Drafts("a").save(key, Draft(text))
     Drafts("a").save("sent", Draft(in_flight=SENT))
-    gone = Drafts("a").discard_containing(["my key is sk-12345", "hi", "", "connection", SENT.text])
-    assert gone == {"edited", "same", "sent"}
-    assert set(Drafts("a").load_all()) == {"chance", "part"}
+    Drafts("a").scrub(["my key is sk-12345", "hi", "", "connection", SENT.text])
+    assert {key: draft.text for key, draft in Drafts("a").load_all().items()} == {
+        "chance": texts["chance"],
+        "part": texts["part"],
+        "edited": texts["edited"].replace("my key is sk-12345", "[deleted]"),
+    }
 
 
 def test_a_failed_save_is_explained_and_keeps_the_earlier_text(monkeypatch):

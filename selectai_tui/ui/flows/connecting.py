@@ -7,14 +7,13 @@ import gc
 import importlib
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 
 from selectai_tui.connecting import ModelNeeded, PasswordNeeded, remember
 from selectai_tui.core.errors import SelectAIError
 from selectai_tui.core.profiles import find_profile
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.ui.link import Link
-from selectai_tui.ui.ordered_keys import OrderedKeysApp
 from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.transcript.layout import warm_up
 
@@ -65,7 +64,7 @@ async def _supply(screen: MainScreen, link: Link) -> bool:
     from selectai_tui.ui.modals.password import PasswordForm
 
     # A prompt that is being typed must not run on into a password field, and be tried as one.
-    app = cast(OrderedKeysApp, screen.app)
+    app = screen.app
     while screen.prompt.whole_text and (quiet := time.monotonic() - app.last_key_time) < _TYPING_PAUSE:
         await asyncio.sleep(_TYPING_PAUSE - quiet)
     if link is not screen.link:

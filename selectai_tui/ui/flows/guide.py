@@ -36,7 +36,7 @@ async def palette(screen: MainScreen) -> None:
     options = [Option((key, owner), key.help, "", key.shown(keymap)) for key, owner in commands]
     if chosen := await app.push_screen_wait(Picker("Commands", options)):
         key, owner = chosen
-        await (screen.action_flow(key.id) if key.flow else owner.run_action(key.id))
+        screen.action_flow(key.id) if key.flow else await owner.run_action(key.id)
 
 
 async def choose_theme(screen: MainScreen) -> None:

@@ -11,6 +11,8 @@ from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, contex
 from selectai_tui.core.prompts import AmbiguousPrefix, Prompt, read_prompt, typed_action
 from selectai_tui.core.records import Action, Profile, Turn
 from selectai_tui.core.text import one_line
+from selectai_tui.core.threads import in_daemon_thread
+from selectai_tui.settings.config_edits import save_default_profile
 from selectai_tui.ui.editor import edit_outside
 from selectai_tui.ui.modals.dialog import Choose, Confirm, Paragraph
 from selectai_tui.ui.modals.picker import Option, Picker
@@ -109,10 +111,16 @@ async def _profile(screen: MainScreen, chat: Chat) -> Profile | None:
 
 
 async def _choose_for(screen: MainScreen, chat: Chat) -> Profile | None:
+    had_none = screen.workspace.profile_for(chat) is None
     if profile := await pick_profile(screen, chat):
         chat.profile = profile.name
         screen.workspace.prefer_profile(profile.name)
         screen.show_all()
+        if had_none and (target := screen.link.target) and target.connection:
+            # So that the next launch need not ask. Failing to save that is no reason not to send.
+            screen.workspace.start(
+                in_daemon_thread(save_default_profile, target.connection.name, profile.name)
+            )
     return profile
 
 

@@ -95,7 +95,7 @@ class AttributesForm(Form[bool]):
         if name == "title":
             return f"{utf8_size(text)} of {TITLE_BYTES} bytes" if text else ""
         if name == "conversation_length":
-            return f"How many recent turns the model is sent, 1 to {MAX_LENGTH}"
+            return f"Recent turns sent to the model, 1 to {MAX_LENGTH}"
         if name != "retention_days" or not text.strip():
             return ""
         days = int(text)

@@ -57,9 +57,9 @@ class Dialog(ModalScreen[Result | None]):
         .buttons { height: 1; margin-top: 1; align-horizontal: right; }
         .buttons Button {
             min-width: 10; margin-left: 2; background: $foreground 12%; color: $foreground; text-style: none;
-            &.-error { color: $error; }
+            &.danger { color: $error; }
             &:focus { background: $surface; color: $primary; text-style: bold reverse; background-tint: 0%; }
-            &.-error:focus { color: $error; }
+            &.danger:focus { color: $error; }
         }
     }
     """
@@ -96,7 +96,7 @@ class Dialog(ModalScreen[Result | None]):
 
 def button(label: str, *, id: str | None = None, danger: bool = False) -> Button:
     """A one-row button. It belongs in a `Horizontal(classes="buttons")`."""
-    made = Button(Content(one_line(label)), "error" if danger else "default", id=id, compact=True)
+    made = Button(Content(one_line(label)), id=id, classes="danger" if danger else "", compact=True)
     made.active_effect_duration = 0
     return made
 

@@ -75,7 +75,7 @@ class Picker(Dialog[Any]):
     DEFAULT_CSS = """
     Picker { align: center top; }
     Picker #dialog { width: 80; margin-top: 2; padding: 0 1; }
-    Picker OptionRows { margin-top: 1; max-height: 50vh; }
+    Picker OptionRows { margin-top: 1; }
     """
     BINDINGS = PICKER.bindings()
     AUTO_FOCUS = "Input"
@@ -95,10 +95,10 @@ class Picker(Dialog[Any]):
         self._on_highlight = on_highlight
         self._query = LineInput(placeholder="Type to filter")
         self.rows = OptionRows(empty="Nothing matches.")
-        self.rows.styles.height = max(min(len(options), _MOST_ROWS), 2)
         self.rows.set_items(options, start)
 
     def compose_body(self) -> Iterable[Widget]:
+        self.rows.styles.height = max(min(len(self._options), _MOST_ROWS, self.app.size.height - 11), 2)
         yield from (self._query, self.rows)
 
     def on_mount(self) -> None:

@@ -37,12 +37,12 @@ def code_lines(code: str, language: str, width: int, palette: Palette, *, label:
     """Long lines are wrapped and never cut. `language` is whatever follows the fence."""
     band = palette.code_background
     runs = [Segment(text, getattr(palette, colour) + band) for colour, text in _runs(code, language)]
-    lines = [[Segment(" ", band), *line] for line in wrap(runs, width - 2, at_words=False)]
+    lines = [[Segment(" ", band), *line] for line in wrap(runs, width - 2)]
     name = Segment(f"{language} ", palette.muted + band)
     if label and language and width_of(lines[0]) + name.cell_length + 2 <= width:
         lines[0] += [Segment(" " * (width - width_of(lines[0]) - name.cell_length), band), name]
     elif label and language:
-        lines[:0] = wrap([name._replace(text=f"{language} ".rjust(width))], width, at_words=False)
+        lines[:0] = wrap([name._replace(text=f"{language} ".rjust(width))], width)
     return [[*line, Segment(" " * (width - width_of(line)), band)] for line in lines]
 
 
@@ -53,7 +53,7 @@ def _runs(code: str, language: str) -> Iterator[tuple[str, str]]:
         yield "text", code
         return
     left = len(code)
-    for colour, group in groupby(tokens, key=lambda token: _colour(token[0])):
+    for colour, group in groupby(tokens, key=_token_colour):
         text = "".join(text for _, text in group)[:left]
         left -= len(text)
         yield colour, text
@@ -65,6 +65,11 @@ def _lexer(language: str) -> Lexer | None:
     # Asking for an unknown name would make Pygments search every installed package.
     known = name and any(name in aliases for _, aliases, _, _ in get_all_lexers(plugins=False))
     return get_lexer_by_name(name) if known else None
+
+
+def _token_colour(token: tuple[tuple[str, ...], str]) -> str:
+    colour = _colour(token[0])
+    return "text" if colour == "keyword" and len(token[1]) == 1 else colour  # The alias in `c.region`.
 
 
 @lru_cache(512)

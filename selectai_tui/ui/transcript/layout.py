@@ -128,14 +128,14 @@ def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
         yield from (Block(gap), Block(_words, ("Sources", "secondary")))
         for source in reply.sources:
             yield Block(_words, (f"• {source.name} ({source.url})", "muted"))
-    if entry.seconds is not None and (notes or entry.seconds >= 1):
+    if entry.seconds is not None and entry.seconds >= (0.1 if notes else 1):
         notes.append(f"{entry.seconds:.1f} s")
     if table and table.rows:
         notes.append(f"{key('explore')} to explore")
     elif reply.kind is ReplyKind.SQL:
         notes += [f"{key('run_sql')} run", f"{key('edit_sql')} edit"]
     if notes:
-        yield Block(_words, (" · ".join(notes), "muted"))
+        yield Block(_notes, (tuple(notes),))
 
 
 def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
@@ -147,7 +147,7 @@ def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
     keys = [f"{key('send')} in the prompt sends it again", f"{key('choose_profile')} another profile"]
     if entry.error.details:
         keys.append(f"{key('explore')} on this turn shows details")
-    yield Block(_words, (" · ".join(keys), "muted"))
+    yield Block(_notes, (tuple(keys),))
 
 
 def _band(lines: list[Line], width: int, palette: Palette) -> list[Line]:
@@ -173,6 +173,14 @@ def _prompt(text: str, width: int, palette: Palette) -> list[Line]:
 
 def _words(text: str, colour: str, width: int, palette: Palette) -> list[Line]:
     return wrap([Segment(_shown(text), getattr(palette, colour))], width)
+
+
+def _notes(notes: tuple[str, ...], width: int, palette: Palette) -> list[Line]:
+    """A line breaks between notes if it can."""
+    rows = [notes[0]]
+    for note in notes[1:]:
+        rows[-1:] = [f"{rows[-1]} · {note}"] if len(rows[-1]) + len(note) + 3 <= width else [rows[-1], note]
+    return _words("\n".join(rows), "muted", width, palette)
 
 
 def _status(frame: str, text: str, width: int, palette: Palette) -> list[Line]:

@@ -1,0 +1,93 @@
+"""Replies as lines: formatted, within the width, and with no character of ordinary text dropped."""
+
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rich.segment import Segment
+
+from selectai_tui.ui.strips import width_of, wrap
+from selectai_tui.ui.themes import DEFAULT_THEME, load_theme, palette_of
+from selectai_tui.ui.transcript.markdown import markdown_lines
+from selectai_tui.ui.transcript.pieces import markdown_pieces
+
+PALETTE = palette_of(load_theme(DEFAULT_THEME, shipped=True))
+PARTS = [*"ab上 \n\n|*_`>#[]()<-\\~:", "```", "```sql\n", "\n- ", "\n|-|-|\n", "    ", "&lt;", "](u)", "🙂"]
+
+
+def drawn(markdown, width=60):
+    return [line for piece in markdown_pieces(markdown) for line in markdown_lines(piece, width, PALETTE)]
+
+
+def shown(markdown, width=60):
+    return "\n".join("".join(run.text for run in line).rstrip() for line in drawn(markdown, width))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "use <schema>.<table> or <div>x</div> <!-- c -->",
+        "2*3*4 and SELECT * FROM a, COUNT(*) or SUM(*)",
+        "rm *.sql, *.log",
+        r"C:\new\[x] \\server\share \(a\)",
+        "__init__ and snake_case_name &amp; &#35;",
+        "[x]: https://example.com",
+        "[bold]a[/] [/ :smile: <https://example.com>",
+    ],
+)
+def test_ordinary_text_is_shown_as_it_is(text):
+    assert shown(text) == text
+
+
+@pytest.mark.parametrize(
+    ("markdown", "expected"),
+    [
+        ("# Title\n**bold** *it* `code` \\*", "Title\n\nbold it code *"),
+        ("[docs](https://a.example/é)", "docs (https://a.example/é)"),
+        ("9. a\n10. b\n    - c", " 9. a\n10. b\n    • c"),
+        (
+            "| a | n |\n|-|-:|\n| x || y | 1 |\n| 上 | 20 |",
+            "a          n\n──  ────────\nx    | y | 1\n上        20",
+        ),
+    ],
+)
+def test_formatting(markdown, expected):
+    assert re.sub(" +", " ", re.sub("─+", "─", shown(markdown))) == re.sub(
+        " +", " ", re.sub("─+", "─", expected)
+    )
+
+
+def test_code_is_highlighted_in_the_themes_colours():
+    (line,) = drawn("```sql\nSELECT 'a'\n```")
+    colours = {run.text: run.style.color for run in line}
+    assert (colours["SELECT"], colours["'a'"]) == (PALETTE.keyword.color, PALETTE.string.color)
+
+
+def test_a_table_too_wide_for_the_pane_keeps_every_cell():
+    cells = [f"value{n}" for n in range(20)]
+    text = shown(f"|{'h|' * 20}\n|{'-|' * 20}\n|{'|'.join(cells)}|", 40)
+    assert all(cell in text for cell in cells)
+
+
+@pytest.mark.parametrize("frame", ["{}", "```\n{}\n```", "| a |\n|-|\n{}", "- x\n  ```\n{}"])
+def test_a_long_block_is_cut_into_small_pieces_without_loss(frame):
+    markdown = frame.format("\n".join(f"  | row{n} *a* |" for n in range(1500))) + "\n\nend"
+    assert max(len(piece.markdown) for piece in markdown_pieces(markdown)) < 4200
+    assert re.findall(r"row\d+|end", shown(markdown)) == [*(f"row{n}" for n in range(1500)), "end"]
+
+
+@given(st.lists(st.sampled_from(PARTS), max_size=40).map("".join), st.integers(12, 50))
+def test_any_reply_fits_and_keeps_its_letters(markdown, width):
+    text = shown(markdown, width)
+    assert all(width_of(line) <= width for line in drawn(markdown, width))
+    assert all(text.count(letter) >= markdown.count(letter) for letter in "ab上🙂")
+
+
+@given(st.lists(st.text("ab 上🙂\n\u0301", max_size=30), max_size=5), st.integers(2, 20))
+def test_wrapping_drops_only_spaces(texts, width):
+    lines = wrap([Segment(text) for text in texts], width)
+    assert all(width_of(line) <= width for line in lines)
+    assert "".join("".join(run.text for line in lines for run in line).split()) == "".join(
+        "".join(texts).split()
+    )
