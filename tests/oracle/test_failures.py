@@ -206,6 +206,16 @@ async def test_an_abandoned_read_costs_no_login(standin, backend):
     assert standin.logins == 1
 
 
+async def test_an_interrupt_that_crosses_the_reply_spoils_no_later_search(standin, backend):
+    standin.add_conversation(turns=2)
+    standin.deaf, gate = True, standin.hold_next("UNION")
+    await cancel(await start(standin, backend.search("answer", limit=5), "UNION"))
+    await asyncio.sleep(0)  # The interrupt goes out on the next pass.
+    gate.release()
+    await asyncio.wait(line._running)
+    assert [match.response for match in await backend.search("answer", limit=5)] == ["answer 2", "answer 1"]
+
+
 async def test_closing_waits_for_nothing_and_leaves_no_task(standin, connect):
     tasks = asyncio.all_tasks()
     backend = await connect()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -28,8 +29,14 @@ async def fetch(
         # A datetime is bound as a DATE unless told otherwise, and loses its fraction of a second.
         if times := [name for name, value in binds.items() if isinstance(value, datetime)]:
             cursor.setinputsizes(**dict.fromkeys(times, oracledb.DB_TYPE_TIMESTAMP))
-        await cursor.execute(sql, binds, fetch_lobs=False)
-        return list(await cursor.fetchall())
+        try:
+            await cursor.execute(sql, binds, fetch_lobs=False)
+            return list(await cursor.fetchall())
+        except oracledb.Error:
+            # An interrupt that crosses the first reply leaves the cached statement misreading its LOBs.
+            with suppress(oracledb.Error):
+                cursor.prepare(sql, cache_statement=False)
+            raise
 
 
 async def call_for_id(connection: oracledb.AsyncConnection, sql: str, **binds: str) -> str:

@@ -51,7 +51,7 @@ class Logins:
         self._lent.remove(line)
         if line.is_open:
             line.connection.call_timeout = int(PING_SECONDS * 1000)  # For the logoff or the release.
-        keep = line.is_open and self._pool.opened - self._pool.busy < _POOL_IDLE
+        keep = line.is_open and self._pool.opened - len(self._lent) <= _POOL_IDLE
         give_back: Work[None] = self._pool.release if keep else self._pool.drop  # type: ignore[assignment]
         with suppress(oracledb.Error, OSError):
             await give_back(line.connection)
