@@ -1,7 +1,7 @@
 """One suite for every backend. It touches only conversations that it made, and expects no set wording.
 
 To run it against a real database too, set SELECTAI_TUI_TEST_DSN, _USER, _PASSWORD and _PROFILE, and
-for a wallet _WALLET and _WALLET_PASSWORD. That costs about forty model calls.
+for a wallet _WALLET and _WALLET_PASSWORD. That costs a few dozen model calls.
 """
 
 import os

@@ -81,6 +81,7 @@ async def test_a_password_that_changes_later_is_tried_once(standin, warm, first)
         ("locked", True, LoginRejected, "ALTER USER demo ACCOUNT UNLOCK"),
         ("expired", True, LoginRejected, "has expired"),
         ("login_error", (18, "maximum number of sessions exceeded"), ConnectFailed, "no session free"),
+        ("old_verifier", True, ConnectFailed, "newer verifier"),
         ("listener_error", 12514, ConnectFailed, "Check the service name"),
         ("listener_error", 12506, ConnectFailed, "access list"),
     ],

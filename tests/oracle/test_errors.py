@@ -88,7 +88,6 @@ async def test_a_missing_table_in_the_users_query_is_the_querys_fault(backend):
 @pytest.mark.parametrize(
     ("message", "kind", "words"),
     [
-        ("DPY-3015: password verifier type 0x939 is not supported", ConnectFailed, "newer verifier"),
         ("DPY-3001: Native Network Encryption is only supported in thick mode", ConnectFailed, "tcps"),
         ("DPY-6005: cannot connect to database (CONNECTION_ID=aSSLa==).\n", ConnectFailed, "host and port"),
         ("DPY-6005: cannot connect\nDPY-2018: wallet file was not found", ConnectFailed, "ewallet.pem"),
