@@ -7,6 +7,7 @@ import hashlib
 import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
+from sys import intern
 from typing import NamedTuple
 
 from selectai_tui.core.backend import DELETE_BATCH, Backend
@@ -146,9 +147,16 @@ class _Sieve:
         notes = [secret.kind for secret in in_prompt + in_reply]
         notes += ["refused"] * refused + ["repeated"] * self._filters.repeated
         line = one_line(masked(turn.prompt, in_prompt), _LINE)
-        reply = _abridged(turn.response, in_reply)
-        title = one_line(masked(turn.conversation_title, in_title))
-        kept, whole = turn._replace(response=reply), reply == turn.response
+        title = intern(one_line(masked(turn.conversation_title, in_title)))
+        kept = turn._replace(
+            # A selection may hold all of history, so its turns share what they can.
+            conversation_id=intern(turn.conversation_id),
+            conversation_title=intern(turn.conversation_title),
+            action=intern(turn.action),
+            profile=turn.profile and intern(turn.profile),
+            response=_abridged(turn.response, in_reply),
+        )
+        whole = kept.response == turn.response
         return Found(kept, whole, bool(in_prompt or in_reply), title, line, tuple(dict.fromkeys(notes)))
 
 
@@ -158,9 +166,9 @@ def _abridged(reply: str, secrets: list[Secret]) -> str:
     for secret in secrets:
         if secret.end > end:
             start = max(end, secret.start - _REPLY_KEPT)
-            parts += " … " if start > end else "", reply[start : secret.end + 10]
+            parts += " ... " if start > end else "", reply[start : secret.end + 10]
             end = secret.end + 10
-    return "".join(parts) + (" …" if end < len(reply) else "")
+    return "".join(parts) + (" ..." if end < len(reply) else "")
 
 
 async def delete_turns(
@@ -191,9 +199,12 @@ async def delete_turns(
 
 
 def deleted_texts(turns: Sequence[Turn]) -> set[str]:
-    """What a draft made from these turns would hold: a prompt, or one of its secrets."""
-    prompts = {turn.prompt for turn in turns}
-    return prompts | {prompt[s.start : s.end] for prompt in prompts for s in find_secrets(prompt)}
+    """What a draft made from these turns would hold: a prompt, or a secret."""
+    return {text for turn in turns for text in (turn.prompt, *_secrets_of(turn))}
+
+
+def _secrets_of(turn: Turn) -> list[str]:
+    return [text[start:end] for text in (turn.prompt, turn.response) for start, end, _ in find_secrets(text)]
 
 
 async def aftermath(backend: Backend, deleted: Sequence[Turn], text: str | None = None) -> Aftermath:
@@ -216,16 +227,16 @@ def _reveals(info: ConversationInfo, deleted: list[Turn], text: str | None) -> b
     shown = "\n".join(labels).casefold()
     if text and text.casefold() in shown:
         return True
+    shown_words = _spaced(shown)
     telling = {phrase for label in labels for phrase in _telling_phrases(label)}
     for turn in deleted:
-        for part in turn.prompt, turn.response:
+        prompt, reply = _spaced(turn.prompt), _spaced(turn.response)
+        if (
             # A title may end in the middle of a secret.
-            if any(part[s.start : s.end][:10].casefold() in shown for s in find_secrets(part)):
-                return True
-            words = _spaced(part)
-            if any(phrase in words for phrase in telling):
-                return True
-        if len(prompt := _spaced(turn.prompt)) > 8 and prompt in _spaced(shown):
+            any(len(secret) > 3 and secret[:10].casefold() in shown for secret in _secrets_of(turn))
+            or any(phrase in prompt or phrase in reply for phrase in telling)
+            or (len(prompt) > 8 and prompt in shown_words)
+        ):
             return True
     return False
 

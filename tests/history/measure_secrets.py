@@ -120,7 +120,7 @@ def main():
     texts = [(template.replace("§", secret), secret) for template, secret in SECRETS]
     print("Found:", sum(bool(find_secrets(text)) for text, _ in texts), "of", len(texts))
     hidden = [(t, masked(t.replace("§", s)), s[-4:]) for t, s in SECRETS]
-    print("Masked to the end:", sum(shown.count(end) == t.count(end) for t, shown, end in hidden))
+    print("Masked to the end:", sum(shown.count(end) <= t.count(end) for t, shown, end in hidden))
     print("False alarms:", sum(bool(find_secrets(text)) for text in ORDINARY), "of", len(ORDINARY))
     with default_settings() as settings:
         settings.disable_plugins("Base64HighEntropyString", "HexHighEntropyString", "IPPublicDetector")

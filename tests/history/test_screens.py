@@ -99,7 +99,9 @@ async def test_all_means_every_page_and_changing_a_filter_unselects(standin, wor
         await ui.sees("Type three")
         await ui.press(*" 61", "enter")
         await ui.sees("─ 11 turns ─")
-        await ui.press("/", "tab", "tab", "x")
+        await ui.press("/", "end", " ")
+        await ui.sees("No turn passes")
+        await ui.press("tab", "tab", "x")
         await ui.sees("whole number of days")
 
 

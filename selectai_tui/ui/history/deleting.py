@@ -10,7 +10,7 @@ from typing import Any
 from textual.app import App
 
 from selectai_tui.core.cleanup import NO_TAKING_BACK, Report, aftermath, delete_turns
-from selectai_tui.core.errors import explain
+from selectai_tui.core.errors import OutcomeUnknown, explain
 from selectai_tui.core.records import ConversationInfo, Turn
 from selectai_tui.core.secrets import masked_together
 from selectai_tui.core.text import one_line, plural
@@ -67,7 +67,7 @@ async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) ->
     else:
         title = f"Delete {len(turns):,} turns?"
         where = plural(len({turn.conversation_id for turn in turns}), "conversation")
-        body = [Paragraph(f"{len(turns):,} prompts and their replies will be deleted from {where}.\n")]
+        body = [Paragraph(f"Each prompt goes with its reply. They are in {where}.\n")]
     body.append(Paragraph(NO_TAKING_BACK, classes="muted"))
     answers = {"Cancel": "", "Delete": "delete", "Export, then delete": "export"}
     answer = await app.push_screen_wait(Choose(title, body, answers, danger="Delete"))
@@ -83,9 +83,11 @@ async def _tell(app: App[Any], report: Report) -> None:
     if report.complete:
         app.notify(report.summary)
         return
-    body = [Paragraph(report.summary), Paragraph("Delete them again to finish.", classes="muted")]
+    body = [Paragraph(report.summary), Paragraph("Delete the rest to finish.", classes="muted")]
     if report.error:
-        body.insert(1, Paragraph(one_line(str(report.error), 400), classes="quote error"))
+        # Its remedy is to look before repeating, and the report has looked.
+        cause = report.error.title if isinstance(report.error, OutcomeUnknown) else str(report.error)
+        body.insert(1, Paragraph(one_line(cause, 400), classes="quote error"))
     await app.push_screen_wait(Choose("Not finished" if report.error else "Stopped", body, {"Close": None}))
 
 

@@ -63,8 +63,9 @@ class FilterBar(Vertical):
 
     def read(self) -> Filters:
         """Raises `InvalidInput` while a field is unfinished."""
-        text, profile, days = (field.value.strip() for field in (self.text, self._profile, self._days))
-        if text and not long_enough(text):
+        text = self.text.value  # Its spaces count: "order 7 " must not select order 70.
+        profile, days = self._profile.value.strip(), self._days.value.strip()
+        if text and not long_enough(text.strip()):
             raise InvalidInput(TOO_SHORT)
         if days and not (days.isdecimal() and len(days) < 10):
             raise InvalidInput("The age must be a whole number of days.")
