@@ -3,6 +3,8 @@
 import asyncio
 import os
 import sys
+import time
+from contextlib import suppress
 
 import pytest
 
@@ -94,7 +96,7 @@ async def test_a_line_that_closed_while_the_loop_was_held_up_is_replaced(standin
     assert await ask(backend, "hi") == "echo: hi"
 
 
-async def test_a_line_that_went_silent_is_found_out_before_a_send(standin, either, monkeypatch):
+async def test_a_line_that_went_silent_is_found_out_before_a_send(standin, either, monkeypatch, short_grace):
     monkeypatch.setattr(line, "PING_AFTER_SECONDS", -1)
     monkeypatch.setattr(line, "PING_SECONDS", 0.05)
     count = standin.open_connections
@@ -145,7 +147,7 @@ async def test_with_the_database_down_nothing_is_sent_and_it_works_once_back(sta
 
 
 @pytest.mark.parametrize("deaf", [False, True])
-async def test_ten_timeouts_leave_sending_working(standin, warm, monkeypatch, deaf):
+async def test_ten_timeouts_leave_sending_working(standin, warm, monkeypatch, short_grace, deaf):
     standin.deaf, gate = deaf, standin.hold("slow")
     with monkeypatch.context() as patch:
         patch.setattr(backend_module, "MODEL", MODEL._replace(seconds=0.05))
@@ -210,7 +212,8 @@ async def test_an_interrupt_that_crosses_the_reply_spoils_no_later_search(standi
     standin.add_conversation(turns=2)
     standin.deaf, gate = True, standin.hold_next("UNION")
     await cancel(await start(standin, backend.search("answer", limit=5), "UNION"))
-    await asyncio.sleep(0)  # The interrupt goes out on the next pass.
+    for _ in range(2):  # The interrupt goes out on the loop's next pass.
+        await asyncio.sleep(0)
     gate.release()
     await asyncio.wait(line._running)
     assert [match.response for match in await backend.search("answer", limit=5)] == ["answer 2", "answer 1"]
@@ -231,6 +234,24 @@ async def test_closing_waits_for_nothing_and_leaves_no_task(standin, connect):
     gate.release()
     await standin.wait_for_connections(0)
     assert asyncio.all_tasks() == tasks
+
+
+@pytest.mark.parametrize("closer", ["we", "the server"])
+@pytest.mark.parametrize("call", ["generate", "list"])
+async def test_a_line_may_close_between_any_two_steps_of_a_call(standin, connect, closer, call):
+    """Left to itself, the driver crashes the process at some of them."""
+    standin.add_conversation(description="x" * 100_000)
+    for passes in range(16):
+        backend = await connect()
+        task = asyncio.create_task(ask(backend, "hi") if call == "generate" else backend.list_conversations())
+        for _ in range(passes):
+            await asyncio.sleep(0)
+            time.sleep(0.002)  # noqa: ASYNC251  Lets each reply arrive within one pass of the loop.
+        await backend.close() if closer == "we" else standin.cut()
+        with suppress(OutcomeUnknown, ConnectFailed):
+            assert await task
+        await backend.close()
+        await standin.wait_for_connections(0)
 
 
 QUITTER = """

@@ -14,7 +14,17 @@ from typing import Any, NamedTuple
 import oracledb
 
 from selectai_tui.backends.oracle import errors
-from selectai_tui.backends.oracle.line import CALL_SECONDS, MODEL_SECONDS, Call, Line, Result, Work, spawn
+from selectai_tui.backends.oracle.line import (
+    CALL_SECONDS,
+    MODEL_SECONDS,
+    Call,
+    Line,
+    LineLost,
+    Result,
+    TimedOut,
+    Work,
+    spawn,
+)
 from selectai_tui.backends.oracle.logins import POOL_SIZE, Logins
 from selectai_tui.core.errors import ConnectFailed, OutcomeUnknown, SelectAIError
 
@@ -35,10 +45,6 @@ MODEL = Kind(errors.PACKAGE, MODEL_SECONDS)
 # An abandoned quick read usually ends by itself, sooner than an interrupt would end it.
 _READ_PATIENCE = 0.5
 _PASSES_TO_SEE_A_CLOSE = 8
-
-
-class LineLost(Exception):
-    """Holds the driver's message."""
 
 
 class Connections:
@@ -88,11 +94,11 @@ class Connections:
         task = self._spawn(steps)
         await call.finish(task)
         if task.cancelled():
-            raise _lost(kind, "") if call.sent and not kind.repeatable else _closed()
+            raise _lost(kind, LineLost()) if call.sent and not kind.repeatable else _closed()
         if (error := task.exception()) is None:
             return task.result()
-        if isinstance(error, LineLost) or errors.timed_out(str(error)):
-            raise _lost(kind, str(error))
+        if isinstance(error, LineLost | TimedOut):
+            raise _lost(kind, error)
         raise errors.translate(error, kind.rules, self._logins.user)
 
     async def close(self) -> None:
@@ -117,8 +123,8 @@ class Connections:
                 await asyncio.sleep(0)
         try:
             return await self._attempt(call, work, kind)
-        except LineLost as error:
-            if not kind.repeatable or errors.timed_out(str(error)):
+        except LineLost:
+            if not kind.repeatable:
                 raise
         return await self._attempt(call, work, kind)
 
@@ -128,7 +134,7 @@ class Connections:
         else:
             on_reader = not (self._warm or self._reader_lent or self._reader_turn.locked())
         async with self._reading(call, lend=not kind.quick) if on_reader else self._pooled(call) as line:
-            return await send(call, line, work, kind)
+            return await call.send(line, work, kind.seconds)
 
     @asynccontextmanager
     async def _reading(self, call: Call, *, lend: bool) -> AsyncIterator[Line]:
@@ -145,11 +151,11 @@ class Connections:
     @asynccontextmanager
     async def _pooled(self, call: Call) -> AsyncIterator[Line]:
         async with self._places:
-            line, self._spare = self._spare, None
-            if line and not await line.answers():
+            spare, self._spare = self._spare, None
+            line = spare or await self._logins.acquire(call)
+            while not await line.answers():
                 await self._logins.release(line)
-                line = None
-            line = line or await self._logins.acquire(call)
+                line = await self._logins.acquire(call)
             try:
                 yield line
             finally:
@@ -159,23 +165,12 @@ class Connections:
                     await self._logins.release(line)
 
 
-async def send(call: Call, line: Line, work: Work[Result], kind: Kind) -> Result:
-    """Raises `LineLost` if the line did not outlive the call."""
-    try:
-        return await call.send(line, work, kind.seconds)
-    except Exception as error:
-        if line.is_open and not (isinstance(error, oracledb.Error) and error.args[0].is_session_dead):
-            raise
-        line.cut()
-        raise LineLost(str(error)) from None
-
-
 async def _nothing(connection: oracledb.AsyncConnection) -> None:
     """Getting a connection is all the work."""
 
 
-def _lost(kind: Kind, details: str) -> SelectAIError:
-    late = errors.timed_out(details)
+def _lost(kind: Kind, error: LineLost | TimedOut) -> SelectAIError:
+    late, details = isinstance(error, TimedOut), str(error)
     title = (
         f"The database did not answer within {kind.seconds:.0f} seconds."
         if late

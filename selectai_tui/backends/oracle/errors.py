@@ -170,8 +170,3 @@ def refusal_or_raise(error: oracledb.Error) -> str:
     text = _STACK.sub("", str(error)[found.end() :]).strip()
     # The rarer wordings get the usual opening, by which a reply is known to be a refusal.
     return text if text.startswith((RAG_REFUSAL, SQL_REFUSAL)) else f"{RAG_REFUSAL}.\n\n{text}"
-
-
-def timed_out(message: str) -> bool:
-    """The driver closes the line when the server ignores the interrupt that follows a timeout."""
-    return message.startswith("DPY-4024") or (message.startswith("DPY-4011") and "timed out" in message)

@@ -8,7 +8,8 @@ from __future__ import annotations
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable, Coroutine
+import types
+from collections.abc import Awaitable, Callable, Coroutine, Generator
 from contextlib import suppress
 from typing import Any, TypeVar
 
@@ -42,6 +43,14 @@ def spawn(coroutine: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
     return task
 
 
+class LineLost(Exception):
+    """The line closed during a call. Holds the driver's message, if it gave one."""
+
+
+class TimedOut(Exception):
+    """A call outlasted its limit, and was interrupted."""
+
+
 class Line:
     def __init__(self, connection: oracledb.AsyncConnection) -> None:
         connection.autocommit = True
@@ -50,16 +59,27 @@ class Line:
         # The public `terminate` forgets the connection, after which its pool could never drop it.
         self._socket: Any = connection._impl
         self._used = time.time()  # Unlike the monotonic clock, this counts a laptop's sleep.
+        self._timer: asyncio.TimerHandle | None = None
+        self._stopped = False
+        self._awaited: asyncio.Future[Any] | None = None
 
     @property
     def is_open(self) -> bool:
         """False as soon as either side has closed the socket. Costs no round trip."""
         return bool(self._socket.get_is_healthy())
 
+    @property
+    def is_busy(self) -> bool:
+        return self._timer is not None
+
+    def carries(self, connection: oracledb.AsyncConnection) -> bool:
+        """A pool wraps the same socket in a new connection object each time."""
+        return self._socket is connection._impl
+
     async def answers(self) -> bool:
         """Whether the line is still good. A firewall drops an idle one without telling either side."""
         if self.is_open and time.time() - self._used > PING_AFTER_SECONDS:
-            with suppress(oracledb.Error, OSError):
+            with suppress(LineLost, TimedOut, oracledb.Error):
                 await self.run(lambda connection: connection.ping(), PING_SECONDS)
                 return True
         elif self.is_open:
@@ -68,23 +88,77 @@ class Line:
         return False
 
     async def run(self, work: Work[Result], seconds: float) -> Result:
-        self.connection.call_timeout = int(seconds * 1000)
+        self._stopped = False
+        self._after(seconds, self._stop)
         try:
-            return await work(self.connection)
+            result = await self._while_open(work)
+            if self._stopped:  # The interrupt came too late for this call, and might hit the next.
+                self.cut()
+            return result
+        except Exception as error:
+            dead = not self.is_open or (isinstance(error, oracledb.Error) and error.args[0].is_session_dead)
+            if dead:
+                self.cut()
+            if dead or self._stopped:
+                raise (TimedOut if self._stopped else LineLost)(str(error)) from None
+            raise
         finally:
+            self._clear_timer()
             self._used = time.time()
 
-    def interrupt(self) -> None:
-        if self.is_open:
-            with suppress(oracledb.Error):
-                self.connection.cancel()
+    def stop_after(self, seconds: float) -> None:
+        """Interrupt the call in flight then, and cut the line if that does not end it."""
+        if not self._stopped:
+            self._after(seconds, self._stop)
 
     def cut(self) -> None:
         """Close the socket, without a logoff that would wait for the server."""
         self._socket.terminate()
+        # Closing TLS waits for the server too, and the driver would not wake before that.
+        if self._awaited and not self._awaited.done():
+            self._awaited.set_exception(ConnectionError())
 
-    def same_socket(self, other: Line) -> bool:
-        return self._socket is other._socket
+    def _stop(self) -> None:
+        self._stopped = True
+        self._after(GRACE_SECONDS, self.cut)
+        if self.is_open:
+            self.connection.cancel()
+
+    def _after(self, seconds: float, action: Callable[[], None]) -> None:
+        self._clear_timer()
+        self._timer = asyncio.get_running_loop().call_later(seconds, action)
+
+    def _clear_timer(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = None
+
+    @types.coroutine
+    def _while_open(self, work: Work[Result]) -> Generator[Any, None, Result]:
+        """Await the work, but never let it carry on once the socket has closed.
+
+        The driver does not check between two steps of a call, and crashes the process (a segmentation
+        fault). That is also why its `call_timeout` is not used: on Python 3.11 it moves the steps to
+        another task, out of our sight.
+        """
+        if not self.is_open:
+            raise ConnectionError
+        steps = work(self.connection).__await__()
+        failure: BaseException | None = None
+        while True:
+            try:
+                self._awaited = steps.throw(failure) if failure else steps.send(None)
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+            try:
+                yield self._awaited
+                failure = None if self.is_open else ConnectionError()
+            except BaseException as error:
+                failure = error
+            self._awaited = None
+            if not self.is_open:
+                self.cut()
 
 
 class Call:
@@ -103,7 +177,7 @@ class Call:
         except asyncio.CancelledError:
             self.abandoned = True
             if self._line:
-                spawn(self._stop(task, self._line))
+                self._line.stop_after(self._patience)
             raise
 
     def check_wanted(self) -> None:
@@ -117,13 +191,3 @@ class Call:
             return await line.run(work, seconds)
         finally:
             self._line = None
-
-    async def _stop(self, task: asyncio.Task[Any], line: Line) -> None:
-        if self._patience:
-            await asyncio.wait([task], timeout=self._patience)
-        if self._line is line:
-            line.interrupt()
-            await asyncio.wait([task], timeout=GRACE_SECONDS)
-        if self._line is line:
-            line.cut()
-            task.cancel()

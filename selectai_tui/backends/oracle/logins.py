@@ -12,7 +12,7 @@ import oracledb
 
 from selectai_tui.backends.oracle import errors
 from selectai_tui.backends.oracle.hosts import Answers, known_hosts, look_up_hosts
-from selectai_tui.backends.oracle.line import PING_AFTER_SECONDS, PING_SECONDS, Call, Line, Work
+from selectai_tui.backends.oracle.line import PING_SECONDS, Call, Line, LineLost, TimedOut
 from selectai_tui.core.errors import ConnectFailed, LoginRejected
 
 LOGIN_SECONDS = 20.0
@@ -24,7 +24,7 @@ class Logins:
     def __init__(self, params: oracledb.PoolParams) -> None:
         # With any increment the pool logs in twice for one request, and so tries a wrong password twice.
         params.set(min=0, max=POOL_SIZE, increment=0)
-        params.set(ping_interval=PING_AFTER_SECONDS, ping_timeout=int(PING_SECONDS * 1000))
+        params.set(ping_interval=-1)  # A `Line` pings for itself.
         self.user = str(params.user)
         self._params = params
         self._hosts: Answers = {}
@@ -49,12 +49,12 @@ class Logins:
             line.cut()
             return
         self._lent.remove(line)
-        if line.is_open:
-            line.connection.call_timeout = int(PING_SECONDS * 1000)  # For the logoff or the release.
-        keep = line.is_open and self._pool.opened - len(self._lent) <= _POOL_IDLE
-        give_back: Work[None] = self._pool.release if keep else self._pool.drop  # type: ignore[assignment]
-        with suppress(oracledb.Error, OSError):
-            await give_back(line.connection)
+        if line.is_open and self._pool.opened - len(self._lent) <= _POOL_IDLE:
+            with suppress(LineLost, TimedOut, oracledb.Error):
+                await line.run(self._pool.release, PING_SECONDS)
+        else:
+            line.cut()
+            await self._pool.drop(line.connection)  # type: ignore[arg-type]
 
     def close(self) -> None:
         self._lent.clear()
@@ -62,7 +62,7 @@ class Logins:
         for line in self._lines:
             line.cut()
 
-    async def _log_in(self, call: Call, get: Callable[[], Awaitable[Line]]) -> Line:
+    async def _log_in(self, call: Call, get: Callable[[], Awaitable[Any]]) -> Line:
         async with self._turn:
             call.check_wanted()
             if self._rejection:
@@ -70,13 +70,11 @@ class Logins:
             known_hosts.set(self._hosts)
             try:
                 async with asyncio.timeout(LOGIN_SECONDS) as limit:
-                    line = await get()
+                    connection = await get()
             except (oracledb.Error, OSError) as error:
                 failure = errors.translate(error, errors.LOGIN, self.user)
             else:
-                self._lines = [old for old in self._lines if old.is_open and not old.same_socket(line)]
-                self._lines.append(line)
-                return line
+                return self._line_for(connection)
             if limit.expired():
                 self._retire_pool()  # Its one background task may be stuck in that login for good.
                 failure = ConnectFailed(
@@ -87,18 +85,27 @@ class Logins:
                 self._rejection = copy(failure)
             raise failure
 
-    async def _connect(self) -> Line:
-        self._hosts |= await look_up_hosts(self._params)
-        return Line(await oracledb.connect_async(params=self._params))
+    def _line_for(self, connection: oracledb.AsyncConnection) -> Line:
+        self._lines = [line for line in self._lines if line.is_open or line.is_busy]
+        for line in self._lines:
+            if line.carries(connection):
+                line.connection = connection
+                return line
+        self._lines.append(Line(connection))
+        return self._lines[-1]
 
-    async def _acquire(self) -> Line:
+    async def _connect(self) -> Any:
+        self._hosts |= await look_up_hosts(self._params)
+        return await oracledb.connect_async(params=self._params)
+
+    async def _acquire(self) -> Any:
         if self._pool is None:
             before = asyncio.all_tasks()
             self._pool = oracledb.create_pool_async(params=self._params)
             self._pool_tasks = asyncio.all_tasks() - before
         if self._pool.opened == self._pool.busy:
             self._hosts |= await look_up_hosts(self._params)
-        return Line(await self._pool.acquire())
+        return await self._pool.acquire()
 
     def _retire_pool(self) -> None:
         """End the pool at once, which its own `close` cannot. Calls in flight carry on."""

@@ -8,8 +8,8 @@ import re
 import oracledb
 
 from selectai_tui.backends.oracle import calls, errors, statements
-from selectai_tui.backends.oracle.connections import MODEL, WRITE, Connections, Kind, LineLost, send
-from selectai_tui.backends.oracle.line import Call, Line, Result, Work
+from selectai_tui.backends.oracle.connections import MODEL, WRITE, Connections, Kind
+from selectai_tui.backends.oracle.line import Call, Line, LineLost, Result, Work
 from selectai_tui.core.backend import QUERY_ROW_LIMIT
 from selectai_tui.core.errors import SessionLost
 from selectai_tui.core.records import Action, Attributes, Table
@@ -75,7 +75,7 @@ class OracleSession:
             async with self._turn:
                 try:
                     if await self._line.answers():
-                        return await send(call, self._line, work, kind)
+                        return await call.send(self._line, work, kind.seconds)
                 except LineLost as error:
                     details = str(error)
             raise SessionLost(
