@@ -11,7 +11,8 @@ CREATE_PROFILE = """\
 BEGIN
   DBMS_CLOUD_AI.CREATE_PROFILE(
     profile_name => 'GENAI',
-    attributes   => '{"provider": "oci", "credential_name": "MY_CREDENTIAL"}');
+    attributes => '{"provider": "oci",
+      "credential_name": "MY_CREDENTIAL"}');
 END;"""
 
 

@@ -87,7 +87,7 @@ MAIN = KeyGroup(
         Key("page_up", "pageup", "Page up", "Scroll up a page"),
         Key("page_down", "pagedown", "Page down", "Scroll down a page"),
         Key("next_pane", "tab", "Next pane", "Next pane"),
-        Key("previous_pane", "shift+tab", "Previous pane", "Previous pane"),
+        Key("previous_pane", "shift+tab", "Turns", "Previous pane; from the prompt, the turns"),
         Key("choose_action", "", "Action", "Choose the action", "prompting"),
         Key("show_prompt", "", "Preview", "What will the model see?", "prompting"),
         Key("new_with_attributes", "", "New", "New conversation with attributes", "conversations"),
@@ -188,8 +188,8 @@ SQL_EDITOR = KeyGroup(
 
 
 def all_groups() -> list[KeyGroup]:
-    from selectai_tui.ui.history.keys import CHOICE, CLEANUP, EXPIRY, SEARCH
+    from selectai_tui.ui.history.keys import GROUPS as HISTORY
     from selectai_tui.ui.results.keys import RESULTS
 
     main = APP, MAIN, PROMPT, TRANSCRIPT, SIDEBAR
-    return [*main, RESULTS, SEARCH, CLEANUP, CHOICE, EXPIRY, PICKER, SQL_EDITOR, VIEWER, LIST, DIALOG]
+    return [*main, RESULTS, *HISTORY, PICKER, SQL_EDITOR, VIEWER, LIST, DIALOG]

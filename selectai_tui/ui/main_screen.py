@@ -36,7 +36,7 @@ from selectai_tui.ui.widgets.sidebar import Sidebar
 _FLOWS = {key.id: key.flow for group in (MAIN, PROMPT, TRANSCRIPT, SIDEBAR) for key in group.keys}
 _SIDEBAR_FROM = 80  # Columns.
 _LONG_WAIT = 5  # Seconds.
-_PROMPT_HINTS = ("new_line", "new_conversation", "switch", "search", "next_action", "edit_attributes")
+_PROMPT_HINTS = ("new_conversation", "switch", "next_action", "search", "palette", "edit_attributes", "quit")
 _SIDEBAR_HINTS = ("list_select", "drop_marked", "mark_conversation", "export_marked", "set_retention")
 
 
@@ -168,7 +168,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _show_header(self) -> None:
         room = self.transcript.outer_size.width - 6
-        right = clip(presenting.whereabouts(self.link), max(room // 2, room - 24))
+        right, most = presenting.whereabouts(self.link), max(room // 2, room - 24)
+        right = right if cell_len(right) <= most else clip(right.partition(" · ")[0], most)
         title = clip(one_line(self.workspace.title(self.workspace.current)), room - cell_len(right) - 3)
         rule = "─" * (room - cell_len(title) - cell_len(right) - 2)
         colour = "$border" if self.focused is self.transcript else "$border-blurred"
@@ -209,7 +210,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         elif self.focused is self.sidebar:
             self.hints.show(SIDEBAR.pick(*_SIDEBAR_HINTS, "edit_attributes", "help"))
         else:
-            self.hints.show(PROMPT.pick(*waiting, *_PROMPT_HINTS, "palette", "quit", "help"))
+            turns = ["previous_pane"] if self.transcript.page.entries else []
+            self.hints.show(PROMPT.pick(*waiting, "new_line", *turns, *_PROMPT_HINTS, "help"))
 
     def _tick(self) -> None:
         self.sidebar.tick()

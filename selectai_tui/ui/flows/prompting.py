@@ -28,6 +28,8 @@ async def send(screen: MainScreen) -> None:
     link, chat = screen.link, screen.workspace.current
     text = chat.draft
     if not text.strip():
+        if (entry := screen.transcript.cursor_entry) and (entry.table or (entry.reply and entry.reply.table)):
+            screen.action_flow("explore")  # As the turn's own hint says.
         return
     if link.error or link.target is None:
         again = screen.key_name("refresh_all" if link.error else "connections")

@@ -144,9 +144,9 @@ def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
     yield from (Block(gap), Block(_words, (f"{mark} {entry.error.title}", colour)))
     if entry.error.remedy:
         yield Block(_words, (entry.error.remedy, "text"))
-    keys = [f"{key('send')} in the prompt sends it again", f"{key('choose_profile')} another profile"]
+    keys = [f"{key('send')} retry", f"{key('choose_profile')} another profile"]
     if entry.error.details:
-        keys.append(f"{key('explore')} on this turn shows details")
+        keys.append(f"{key('previous_pane')} {key('explore')} details")
     yield Block(_notes, (tuple(keys),))
 
 

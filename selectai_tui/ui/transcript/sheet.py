@@ -32,6 +32,11 @@ class Sheet:
         self._look: tuple[int, Palette] | None = None
         self.page = Page()
 
+    @property
+    def look(self) -> tuple[int, Palette]:
+        assert self._look
+        return self._look
+
     def set_look(self, width: int, palette: Palette) -> bool:
         """Whether it differs from the last."""
         if changed := self._look != (width, palette):
@@ -65,7 +70,6 @@ class Sheet:
         return cached[1]
 
     def _draw(self, block: Block) -> list[Line]:
-        assert self._look
         if (lines := self._drawn.get(block)) is None:
-            self._drawn[block] = lines = block.draw(*block.arguments, *self._look)
+            self._drawn[block] = lines = block.draw(*block.arguments, *self.look)
         return lines

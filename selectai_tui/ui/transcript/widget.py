@@ -53,6 +53,7 @@ class Transcript(Widget, can_focus=True):
         self._left_at: dict[str, tuple[str, Place]] = {}
         self._rows: list[_Row] = []
         self._painting = False
+        self._base = Style()
         self._cursor: int | None = None
         self.marked: dict[str, Turn] = {}  # By entry. They may scroll out of what is loaded.
 
@@ -149,7 +150,7 @@ class Transcript(Widget, can_focus=True):
         return drawn
 
     def _notice_rows(self, height: int) -> list[_Row]:
-        notice, room, palette = self.page.notice, self._room, palette_of(self.app.current_theme)
+        notice, (room, palette) = self.page.notice, self._sheet.look
         lines = notice_lines(notice, min(room, _NOTICE_WIDTH), palette) if notice else []
         margin = Segment(" " * ((room - max(map(width_of, lines), default=0)) // 2))
         lines = [*[[]] * ((height - len(lines)) * 2 // 5), *lines][:height]
@@ -173,7 +174,7 @@ class Transcript(Widget, can_focus=True):
     def render_lines(self, crop: Region) -> list[Strip]:
         if self._fit():
             self.redraw()
-        self._painting = True
+        self._painting, self._base = True, self.rich_style
         try:
             return super().render_lines(crop)
         finally:
@@ -182,19 +183,16 @@ class Transcript(Widget, can_focus=True):
     def _fit(self) -> bool:
         """Take on the present size and theme, and say whether either is new."""
         resized, self._view.height = self._view.height != self.size.height, self.size.height
-        return self._sheet.set_look(self._room, palette_of(self.app.current_theme)) or resized
-
-    @property
-    def _room(self) -> int:
-        return max(self.size.width - _LEFT - _RIGHT, 2)
+        room = max(self.size.width - _LEFT - _RIGHT, 2)
+        return self._sheet.set_look(room, palette_of(self.app.current_theme)) or resized
 
     def render_line(self, y: int) -> Strip:
-        width, base = self.size.width, self.rich_style
+        base = self._base
         if y >= len(self._rows):
-            return Strip.blank(width, base)
-        palette = palette_of(self.app.current_theme)
+            return Strip.blank(self.size.width, base)
+        room, palette = self._sheet.look
         mark, place, line, bar = self._rows[y]
-        text = to_strip(line, self._room, base)
+        text = to_strip(line, room, base)
         left = to_strip([Segment(mark, palette.warning if mark == "✓" else palette.secondary)], _LEFT, base)
         right = to_strip([Segment(f" {bar}", palette.faint)], _RIGHT, base)
         if place is not None:

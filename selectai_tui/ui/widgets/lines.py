@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 from rich.segment import Segment
+from rich.style import Style
 from textual import events
 from textual.geometry import Region, Size
 from textual.message import Message
@@ -44,6 +45,7 @@ class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False
     def __init__(self, *, empty: str = "", id: str | None = None, classes: str | None = None) -> None:
         super().__init__(id=id, classes=classes)
         self.items: Sequence[Item] = ()
+        self._look: tuple[Palette, Style] | None = None  # Too slow to work out for each line.
         self.cursor = 0
         self.empty = empty  # Shown while there are no items.
 
@@ -78,16 +80,23 @@ class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False
                 return
 
     def show_cursor(self) -> None:
+        if self.cursor < 0 or not self.size:
+            return
         heading = self.cursor > 0 and not self.can_select(self.items[self.cursor - 1])
-        top = (max(self.cursor, 0) - heading) * self.ITEM_HEIGHT
+        top = (self.cursor - heading) * self.ITEM_HEIGHT
         region = Region(0, top, 1, self.ITEM_HEIGHT * (1 + heading))
         self.scroll_to_region(region, animate=False, force=True, immediate=True, x_axis=False)
         self.refresh()
 
+    def render_lines(self, crop: Region) -> list[Strip]:
+        self._look = palette_of(self.app.current_theme), self.rich_style
+        return super().render_lines(crop)
+
     def render_line(self, y: int) -> Strip:
-        palette, width = palette_of(self.app.current_theme), self.scrollable_content_region.width
+        if self._look is None:
+            return Strip.blank(0)
+        (palette, base), width = self._look, self.scrollable_content_region.width
         index, row = divmod(self.scroll_offset.y + y, self.ITEM_HEIGHT)
-        base = self.rich_style
         if index >= len(self.items):
             lines = [] if self.items else ["", *self.empty.splitlines()]
             return to_strip([Segment(f" {line}", palette.muted) for line in lines[y : y + 1]], width, base)
