@@ -12,7 +12,7 @@ from selectai_tui.settings.config import load_config
 from selectai_tui.ui.app import SelectAIApp
 from selectai_tui.ui.link import Link
 
-PATIENCE = 6
+PATIENCE = 20
 
 
 class Driver:
