@@ -1,4 +1,4 @@
-"""Regenerates screenshots/. Given a folder, draws every scene there instead, in three sizes, dark and light."""
+"""Regenerates screenshots/. Given a folder, draws every scene there, in three sizes, dark and light."""
 
 import asyncio
 import sys

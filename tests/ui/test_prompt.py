@@ -108,7 +108,8 @@ async def test_a_leading_action_word_cannot_run_sql(oracle_env):
 async def test_the_editor_changes_the_draft_and_a_failing_one_does_not(oracle_env, monkeypatch, tmp_path):
     script = tmp_path / "an editor.py"
     script.write_text(
-        "import sys; open(sys.argv[1], 'a').write(' more\\n'); print(sys.argv[1], file=open(sys.argv[0] + '.log', 'w'), end='')"
+        "import sys; open(sys.argv[1], 'a').write(' more\\n')\n"
+        "print(sys.argv[1], file=open(sys.argv[0] + '.log', 'w'), end='')"
     )
     async with running() as app:
         monkeypatch.setenv("EDITOR", f'"{sys.executable}" "{script}"')
