@@ -14,7 +14,7 @@ test: .venv/.dev
 	$(BIN)/pytest -n auto $(ARGS)
 
 bench: .venv/.dev
-	$(BIN)/python -m tests.bench $(ARGS)
+	$(BIN)/pytest -q --timeout 1800 -o python_files="bench_*.py" tests/bench $(ARGS)
 
 screenshots: .venv/.dev
 	$(BIN)/python -m tests.screenshots $(ARGS)

@@ -27,7 +27,7 @@ class Terminal:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._fd, child = pty.openpty()
         self._set_size(size)
-        self.sent_at = time.perf_counter()
+        self._start_clock()
         self.process = subprocess.Popen(
             [*command, *arguments],
             stdin=child,
@@ -55,14 +55,14 @@ class Terminal:
 
     def send(self, keys):
         data = keys.encode()
-        self.sent_at = time.perf_counter()
+        self._start_clock()
         while data:
             data = data[os.write(self._fd, data) :]
 
     def resize(self, size):
         self.screen.resize(size[1], size[0])
         self._set_size(size)
-        self.sent_at = time.perf_counter()
+        self._start_clock()
         self.process.send_signal(signal.SIGWINCH)
 
     def read_frames(self, patience, quiet=0.0):
@@ -79,6 +79,7 @@ class Terminal:
         for arrived, data in pieces:
             self.output += (text := self._decoder.decode(data))
             self._stream.feed(text)
+            self.first_frame_at = self.first_frame_at or arrived
             yield arrived
 
     def see(self, text, patience=30, quiet=0.0):
@@ -95,6 +96,9 @@ class Terminal:
         while list(self.read_frames(30)):
             pass
         return self.process.wait(30)
+
+    def _start_clock(self):
+        self.sent_at, self.first_frame_at = time.perf_counter(), None
 
     def _set_size(self, size):
         fcntl.ioctl(self._fd, termios.TIOCSWINSZ, struct.pack("HHHH", size[1], size[0], 0, 0))
