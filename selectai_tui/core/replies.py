@@ -96,6 +96,22 @@ def is_refusal(text: str | None, action: str) -> bool:
     return action.lower() in _DATA_ACTIONS and start.startswith((SQL_REFUSAL, RAG_REFUSAL))
 
 
+def queries_in(text: str | None, action: str) -> list[str]:
+    """Every query that a reply holds, each once: bare, in a code block, or inside a refusal."""
+    body, action = (text or "").strip(), action.lower()
+    if refused := is_refusal(body, action):
+        details = _refusal(body).text
+        body = (details.rpartition(_EXCEPTION)[0] if _EXCEPTION in details else details).strip()
+    if action in _DATA_ACTIONS and _is_bare_query(body, action):
+        return [body]
+    queries = _block_queries(body)
+    if refused and not queries:  # Between the model's remarks.
+        queries = [
+            part for part in map(str.strip, re.split(r"\n\s*\n", body)) if _is_bare_query(part, action)
+        ]
+    return list(dict.fromkeys(queries))
+
+
 def code_blocks(markdown: str) -> list[CodeBlock]:
     """Fenced and indented code, in order, without the fences and the last line break."""
     if not any(mark in markdown for mark in ("```", "~~~", "    ", "\t")):
@@ -117,10 +133,14 @@ def _block_parser() -> MarkdownIt:
 def _fenced_query(markdown: str) -> str | None:
     if ("```" not in markdown and "~~~" not in markdown) or "select" not in markdown.lower():
         return None
-    for language, code in code_blocks(markdown):
-        if language in _SQL_LANGUAGES and re.match(_QUERY, code):
-            return code.strip()
-    return None
+    return next(iter(_block_queries(markdown)), None)
+
+
+def _block_queries(markdown: str) -> list[str]:
+    blocks = code_blocks(markdown)
+    return [
+        code.strip() for language, code in blocks if language in _SQL_LANGUAGES and re.match(_QUERY, code)
+    ]
 
 
 def _is_one_fence(body: str) -> bool:

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from selectai_tui.core import replies
 from selectai_tui.core.records import Action, Table
 from selectai_tui.core.replies import (
     NO_ROWS,
@@ -173,3 +174,25 @@ def test_any_text_is_read_consistently(text, action, stored):
     assert (reply.kind is ReplyKind.ROWS) == (reply.table is not None)
     assert reply.kind is not ReplyKind.SQL or reply.sql
     assert reply.kind is not ReplyKind.PROSE or reply.sources or reply.text == text
+
+
+FAILED = f"{replies.SQL_REFUSAL} for your prompt. Here is some more information to help you further:\n\n"
+RAISED = "\n\nException encountered: ORA-00942: table or view does not exist"
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "queries"),
+    [
+        ("SELECT a\n\nFROM t\n", "showsql", ["SELECT a\n\nFROM t"]),
+        ("```sql\nSELECT 1\n```\n```py\nselect()\n```\n~~~\nSELECT 2\n~~~", "chat", ["SELECT 1", "SELECT 2"]),
+        (f"{FAILED}SELECT a FROM nope{RAISED}", "runsql", ["SELECT a FROM nope"]),
+        (f"{FAILED}```sql\nSELECT a FROM nope\n```{RAISED}", "narrate", ["SELECT a FROM nope"]),
+        (f"{FAILED}I tried this:\n\nSELECT a FROM nope\n\nIt may help.", "runsql", ["SELECT a FROM nope"]),
+        (f"{FAILED}Select a table first.", "runsql", []),
+        ("Select one from the menu", "chat", []),
+        ('[{"A": 1}]', "runsql", []),
+        (None, "chat", []),
+    ],
+)
+def test_every_query_in_a_reply_is_found(text, action, queries):
+    assert replies.queries_in(text, action) == queries
