@@ -47,14 +47,19 @@ async def delete_turns_flow(
         # What is gone from the database must go from here too, whatever becomes of this worker.
         report = await asyncio.shield(workspace.start(delete()))
     await _tell(app, report)
+    await follow_up(app, workspace, report.deleted, matching)
+    return report
+
+
+async def follow_up(app: App[Any], workspace: Workspace, deleted: Sequence[Turn], matching: str = "") -> None:
+    """From a worker. Offers to drop the conversations left empty, and to edit those that show the text."""
     try:
-        left = await aftermath(workspace.backend, report.deleted, matching)
+        left = await aftermath(workspace.backend, deleted, matching)
         dropped = await _offer_to_drop(app, workspace, left.empty)
         await _offer_to_edit(app, workspace, [info for info in left.revealing if info.id not in dropped])
     except Exception as error:
         title = "Check titles and empty conversations yourself"
-        app.notify(one_line(str(explain(error))), title=title, severity="error", markup=False)
-    return report
+        app.notify(one_line(str(explain(error))), title=title, severity="error")
 
 
 async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) -> bool:
