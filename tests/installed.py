@@ -21,7 +21,7 @@ def check(command):
         with Terminal(command=[command], env=env | database.environment) as terminal:
             terminal.see("GENAI")
             terminal.send("My dog is called Biscuit.\r")
-            terminal.see("kept")
+            terminal.see("no expiry")
             terminal.send("What is my dog called?\r")
             terminal.see("Your dog is called Biscuit")
             terminal.send("\x10Choose the theme\r")

@@ -16,11 +16,12 @@ from typing import Any, Protocol
 
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.conversation import Conversation
+from selectai_tui.core.draft import Drafting
 from selectai_tui.core.errors import ConversationGone, OutcomeUnknown, SelectAIError, explain
-from selectai_tui.core.exchanges import Entry, Exchange, State, find_turns, weave
+from selectai_tui.core.exchanges import Entry, Exchange, State, find_turns, has_waiting_twin, weave
 from selectai_tui.core.history import History
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Action, Attributes, Position, Table, Turn
+from selectai_tui.core.records import Action, Attributes, Position, Table
 from selectai_tui.core.replies import read_reply
 from selectai_tui.core.threads import in_daemon_thread
 
@@ -38,6 +39,8 @@ class Owner(Protocol):
 
     def start(self, work: Coroutine[Any, Any, Any]) -> asyncio.Task[Any]: ...
 
+    def created(self, chat: Chat) -> None: ...
+
     def changed(self, chat: Chat) -> None: ...
 
     def answered(self, chat: Chat, exchange: Exchange) -> None: ...
@@ -49,10 +52,11 @@ class Owner(Protocol):
     def unlist(self, conversation_id: str) -> None: ...
 
 
-class Chat:
+class Chat(Drafting):
     temporary = False
 
     def __init__(self, owner: Owner, attributes: Attributes, conversation_id: str | None = None) -> None:
+        super().__init__()
         self._owner = owner
         self._sending: asyncio.Task[None] | None = None
         self._made_for: Exchange | None = None
@@ -63,12 +67,9 @@ class Chat:
         self.history = self._blank_history()
         self.exchanges: list[Exchange] = []
         self.tables: dict[str, Table] = {}
-        self.action = Action.CHAT
         self.profile: str | None = None
-        self.draft = ""
-        self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
-        self.revising: Turn | None = None  # The turn that the draft was taken from, to be asked anew.
         self.unread = False
+        self.load_error: SelectAIError | None = None
 
     @property
     def key(self) -> str:
@@ -120,23 +121,6 @@ class Chat:
         self.exchanges.append(exchange)
         self._fail(exchange, OutcomeUnknown("The app ended before the answer came."))
 
-    def give_back(self, text: str) -> None:
-        """Put `text` in the draft, ahead of anything typed since."""
-        if text and not self._draft_starts_with(text):
-            self.draft = f"{text}\n\n{self.draft}" if self.draft.strip() else text
-        self.recalled = False
-
-    def take_from_draft(self, text: str) -> None:
-        """Remove `text`, leaving anything that was typed after it."""
-        if self._draft_starts_with(text):
-            self.draft = self.draft[len(text) + 2 :]
-        else:
-            self.draft = self.draft.removeprefix(text)
-        self.revising = None
-
-    def _draft_starts_with(self, text: str) -> bool:
-        return self.draft == text or self.draft.startswith(f"{text}\n\n")
-
     def dismiss(self, key: str) -> None:
         """Take an unstored turn off the screen."""
         self.exchanges = [e for e in self.exchanges if e.key != key or e.state is State.WAITING]
@@ -144,7 +128,14 @@ class Chat:
         self._owner.changed(self)
 
     def forget(self, turn_ids: Collection[str]) -> None:
-        gone = [e for e in self.exchanges if e.turn_id in turn_ids and e.state is not State.WAITING]
+        # A failed or cancelled attempt at the same prompt holds the same text.
+        texts = {turn.prompt for turn in self.history.turns if turn.id in turn_ids}
+        gone = [
+            e
+            for e in self.exchanges
+            if e.state is not State.WAITING
+            and (e.turn_id in turn_ids if e.turn_id else e.error and e.prompt.text in texts)
+        ]
         self.exchanges = [e for e in self.exchanges if e not in gone]
         for key in (*turn_ids, *(exchange.key for exchange in gone)):
             self.tables.pop(key, None)
@@ -153,8 +144,13 @@ class Chat:
             self.revising = None
 
     def unload(self) -> None:
-        """Free the turns, which can be read again."""
+        """Free the turns, which can be read again. Rows cannot, and stay."""
         self.history = self._blank_history()
+        self.exchanges = [
+            e
+            for e in self.exchanges
+            if e.error or not e.turn_id or e.key in self.tables or (e.reply and e.reply.table)
+        ]
 
     def unbind(self) -> None:
         """Become a new chat again, keeping only what the user has not got into the database."""
@@ -167,8 +163,15 @@ class Chat:
         self._owner.changed(self)
 
     async def load(self) -> None:
-        await self.history.load()
-        self.match_turns()
+        """Read the newest page, unless that has been done."""
+        try:
+            self.load_error = None
+            await self.history.load()
+        except Exception as error:
+            self.load_error = explain(error)
+            raise
+        finally:
+            self.match_turns()
 
     async def load_latest(self) -> None:
         await self.history.load_latest()
@@ -225,11 +228,13 @@ class Chat:
         self._made_for = exchange
         self.unload()
         self.history.loaded = True
+        self._owner.created(self)
 
     async def _catch_up(self) -> None:
         """Learn the new turn's id, and any title that the model wrote. The next refresh would too."""
         with suppress(SelectAIError):
-            await self.load_latest()
+            if not self.history.has_newer:  # Someone who is reading far back stays there.
+                await self.load_latest()
             await self._owner.reread(self)
             await self._owner.backend.settle()
             await self._owner.reread(self)
@@ -237,8 +242,9 @@ class Chat:
     def _fail(self, exchange: Exchange, error: SelectAIError) -> None:
         unknown = isinstance(error, OutcomeUnknown) and exchange.left and not self.temporary
         exchange.state, exchange.error = State.UNKNOWN if unknown else State.FAILED, error
-        self.give_back(exchange.prompt.text)
-        self.action = exchange.prompt.action
+        if exchange.displaced is None:
+            self.give_back(exchange.prompt.text)
+            exchange.displaced, self.action = self.action, exchange.prompt.action
         if unknown:
             exchange.error = OutcomeUnknown(error.title, _WATCHING, error.details)
             if exchange.turn_id:
@@ -252,8 +258,10 @@ class Chat:
 
     def _arrived_late(self, exchange: Exchange) -> None:
         exchange.state, exchange.error = State.IDLE, None
-        if self._draft_starts_with(exchange.prompt.text):
+        if self.holds_block(exchange.prompt.text):
             self.take_from_draft(exchange.prompt.text)
+            if self.action is exchange.prompt.action:
+                self.action = exchange.displaced or self.action
         self._owner.answered(self, exchange)
 
     async def _watch(self, exchange: Exchange) -> None:
@@ -264,18 +272,20 @@ class Chat:
         pause = _FIRST_PAUSE
         while exchange.state is State.UNKNOWN and exchange in self.exchanges:
             with suppress(SelectAIError):
-                if self.history.has_newer:  # Leave someone who is reading far back where they are.
-                    await asyncio.sleep(pause)
-                    continue
-                await self.load_latest()
-                await self._owner.reread(self)
-                if exchange.state is State.UNKNOWN and datetime.now(UTC) >= deadline:
-                    exchange.state = State.FAILED
-                    exchange.error = SelectAIError("No answer was stored.", "It is safe to send it again.")
-                    self._owner.changed(self)
-                    await self._tidy_after(exchange)
+                # Not while someone is reading far back, or while the turn could be a resent twin's.
+                if not (self.history.has_newer or has_waiting_twin(exchange, self.exchanges)):
+                    await self._look_for(exchange, deadline)
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)
+
+    async def _look_for(self, exchange: Exchange, deadline: datetime) -> None:
+        await self.load_latest()
+        await self._owner.reread(self)
+        if exchange.state is State.UNKNOWN and datetime.now(UTC) >= deadline:
+            exchange.state = State.FAILED
+            exchange.error = SelectAIError("No answer was stored.", "It is safe to send it again.")
+            self._owner.changed(self)
+            await self._tidy_after(exchange)
 
     async def _tidy_after(self, exchange: Exchange) -> None:
         """See whether a failed prompt left a turn, and leave no empty conversation that it created."""

@@ -40,6 +40,7 @@ class Exchange:
         self.seconds: float | None = None
         self.error: SelectAIError | None = None
         self.turn_id: str | None = None
+        self.displaced: Action | None = None  # Once it has been given back: the draft's action until then.
 
     def could_be(self, turn: Turn) -> bool:
         return (
@@ -66,6 +67,11 @@ class Entry(NamedTuple):
     table: Table | None = None  # From running its SQL again.
     reply: Reply | None = None
 
+    @property
+    def rows(self) -> Table | None:
+        """Those that are in memory, from the answer or from running its SQL."""
+        return self.table or (self.reply.table if self.reply else None)
+
     def read(self) -> Reply:
         """For showing: a chat reply is not searched for SQL, which takes time if it is long."""
         if self.action == Action.CHAT:
@@ -78,7 +84,7 @@ def find_turns(exchanges: Sequence[Exchange], turns: Sequence[Turn]) -> list[Exc
     taken = {exchange.turn_id for exchange in exchanges}
     found = []
     # The same text may have been sent twice; one that was answered is surely stored.
-    unmatched = [exchange for exchange in exchanges if exchange.turn_id is None]
+    unmatched = [e for e in exchanges if e.turn_id is None and not has_waiting_twin(e, exchanges)]
     for exchange in sorted(unmatched, key=lambda e: (e.state is not State.IDLE, e.state is State.FAILED)):
         candidates = [turn for turn in turns if turn.id not in taken and exchange.could_be(turn)]
         if candidates:
@@ -86,6 +92,12 @@ def find_turns(exchanges: Sequence[Exchange], turns: Sequence[Turn]) -> list[Exc
             taken.add(exchange.turn_id)
             found.append(exchange)
     return found
+
+
+def has_waiting_twin(exchange: Exchange, exchanges: Sequence[Exchange]) -> bool:
+    """Whether the same prompt is open twice, so that only the awaited answer can say whose a turn is."""
+    states = [e.state for e in exchanges if e.turn_id is None and e.prompt == exchange.prompt]
+    return exchange.state is not State.IDLE and State.WAITING in states and State.UNKNOWN in states
 
 
 def weave(

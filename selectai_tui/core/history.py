@@ -21,6 +21,7 @@ class History:
         self._deleted: set[str] = set()  # A read that was under way must not bring these back.
         self.turns: list[Turn] = []
         self.loaded = conversation_id is None
+        self.last_profile: str | None = None  # The newest turn's, wherever the user is reading.
         self.has_older = False
         self.has_newer = False
 
@@ -41,6 +42,7 @@ class History:
     async def _load_latest(self) -> None:
         """Older turns stay if they join on to the newest page."""
         page, more = await self._read(newest_first=True)
+        self.last_profile = next((turn.profile for turn in reversed(page) if turn.profile), None)
         if more and any(turn.id == page[0].id for turn in self.turns):
             older = [turn for turn in self.turns if turn.position < page[0].position]
             page, more = older + page, self.has_older or not older
@@ -52,6 +54,7 @@ class History:
             self._keep(page, has_older=False, has_newer=more)
 
     async def load_around(self, position: Position) -> None:
+        await self.load()
         async with self._reading:
             older, has_older = await self._read(newest_first=True, past=position)
             past = older[-1].position if older else None

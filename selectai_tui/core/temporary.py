@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import deque
+
 from selectai_tui.core.backend import DatabaseSession
 from selectai_tui.core.chat import Chat, Owner
 from selectai_tui.core.errors import OutcomeUnknown, SessionLost
@@ -16,11 +18,7 @@ class TemporaryChat(Chat):
         super().__init__(owner, Attributes(title="Temporary chat"))
         self._session: DatabaseSession | None = None
         self._session_profile: str | None = None
-        self._remembered: list[Exchange] = []
-
-    def remembered(self) -> list[Exchange]:
-        """The turns that the present connection still knows."""
-        return self._remembered[-DEFAULT_LENGTH:]
+        self.remembered: deque[Exchange] = deque(maxlen=DEFAULT_LENGTH)  # By the present connection.
 
     async def close(self) -> None:
         session, self._session, self._session_profile = self._session, None, None
@@ -37,13 +35,13 @@ class TemporaryChat(Chat):
             answer = await self._session.select_ai(*exchange.prompt)
         except (SessionLost, OutcomeUnknown) as error:
             await self.close()
-            self._remembered = []
+            self.remembered.clear()
             raise SessionLost(
                 "The connection was lost, and this chat's memory with it.",
                 "Send again to start afresh: the model will not know the turns above.",
                 error.details,
             ) from None
-        self._remembered.append(exchange)
+        self.remembered.append(exchange)
         return answer
 
     async def _catch_up(self) -> None:

@@ -6,7 +6,8 @@ import asyncio
 import time
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import astuple, replace
+from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar
 
 from selectai_tui.core.backend import Backend
@@ -15,7 +16,7 @@ from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import ConnectFailed, ConversationGone
 from selectai_tui.core.exchanges import Exchange
 from selectai_tui.core.profiles import default_profile, find_profile
-from selectai_tui.core.records import Attributes, ConversationInfo, Profile, Turn
+from selectai_tui.core.records import DEFAULT_TITLE, Attributes, ConversationInfo, Profile, Turn
 from selectai_tui.core.temporary import TemporaryChat
 
 Result = TypeVar("Result")
@@ -34,7 +35,7 @@ class Listener(Protocol):
 
     def chat_lost(self, title: str, chat: Chat) -> None: ...
 
-    def turns_deleted(self, turns: Sequence[Turn]) -> None: ...
+    def turns_deleted(self, turns: Sequence[Turn], dropped: bool = False) -> None: ...
 
 
 class Workspace:
@@ -94,13 +95,14 @@ class Workspace:
         return info.title if info else chat.attributes.title or "New chat"
 
     def profile_for(self, chat: Chat) -> Profile | None:
-        """None means that the user has to choose."""
+        """None until its history is loaded, or if the user has to choose."""
         profiles = self.profiles or ()
         if chosen := chat.profile or self._chosen_profile:
             # Never swap a profile that the user named for another provider's.
             return next((p for p in [find_profile(profiles, chosen)] if p and p.enabled), None)
-        last = next((turn.profile for turn in reversed(chat.history.turns) if turn.profile), None)
-        return default_profile(profiles, last, self._connection_profile)
+        if not chat.history.loaded:
+            return None
+        return default_profile(profiles, chat.history.last_profile, self._connection_profile)
 
     @property
     def named_profile(self) -> str | None:
@@ -120,7 +122,7 @@ class Workspace:
         return chat
 
     def chat_for(self, conversation_id: str) -> Chat:
-        chat = next((chat for chat in self.chats if chat.key == conversation_id), None)
+        chat = next((chat for chat in self.chats if conversation_id in (chat.id, chat.name)), None)
         if chat is None:
             self.chats.append(chat := Chat(self, self._new_attributes, conversation_id))
             self._free_memory()
@@ -129,9 +131,23 @@ class Workspace:
     def visit(self, chat: Chat) -> None:
         self.current, chat.unread = chat, False
         # A new chat that was left untouched is not worth a row.
-        self.chats = [other for other in self.chats if other is not chat and not other.is_blank] + [chat]
+        for other in [other for other in self.chats if other is chat or other.is_blank]:
+            self.chats.remove(other)
+            if isinstance(other, TemporaryChat) and other is not chat:
+                self.start(other.close())
+        self.chats.append(chat)
         self._free_memory()
         self.changed(chat)
+
+    def resume_latest(self) -> None:
+        """Open the conversation that was used last, taking along what has been typed meanwhile."""
+        if self.conversations and not self.current.id:
+            early, latest = self.current, self.chat_for(self.conversations[0].id)
+            latest.give_back(early.draft)
+            latest.action = early.action if early.draft else latest.action
+            latest.queued, early.draft = early.queued, ""
+            self.changed(early)
+            self.visit(latest)
 
     async def refresh(self) -> None:
         """Pick up what other clients have done."""
@@ -174,22 +190,26 @@ class Workspace:
     async def set_attributes(self, conversation_id: str, changes: Attributes) -> ConversationInfo:
         info = await Conversation(self.backend, id=conversation_id).set_attributes(changes)
         self._note(info)
+        for chat in self.chats:
+            if chat.id == conversation_id:  # In case it has to be created again.
+                _reconfigure(chat, changes)
         return info
 
     async def configure(self, chat: Chat, changes: Attributes) -> None:
         """Change what a new chat will be created with, or has been by now."""
         if chat.id:
             await self.set_attributes(chat.id, changes)
-        chat.attributes = replace(chat.attributes, **changes.given())  # type: ignore[arg-type]
+        _reconfigure(chat, changes)
         self.changed(chat)
 
     async def drop(self, conversation_ids: Sequence[str]) -> None:
         for conversation_id in conversation_ids:
             await Conversation(self.backend, id=conversation_id).drop(force=True)
             for chat in [chat for chat in self.chats if chat.id == conversation_id]:
+                turns = chat.history.turns
                 self.discard(chat)
                 if self.listener:
-                    self.listener.turns_deleted(())  # Text carried over to another chat is meant to stay.
+                    self.listener.turns_deleted(turns, dropped=True)
             self.unlist(conversation_id)
 
     def discard(self, chat: Chat) -> None:
@@ -225,6 +245,13 @@ class Workspace:
         self._tasks.add(task)
         task.add_done_callback(self._finished)
         return task
+
+    def created(self, chat: Chat) -> None:
+        """List it at once. What the database made of it is read after its first answer."""
+        assert chat.id
+        title, description, days, length = astuple(chat.attributes)
+        now = datetime.now(UTC)
+        self._note(ConversationInfo(chat.id, title or DEFAULT_TITLE, description, days, length, now, now, 0))
 
     def changed(self, chat: Chat) -> None:
         if self.listener:
@@ -280,9 +307,13 @@ class Workspace:
 
     def _free_memory(self) -> None:
         for chat in self.chats[:-_LOADED_HISTORIES]:
-            if chat is self.current or chat.in_flight:
+            if chat is self.current or chat.in_flight or not chat.id:
                 continue
-            if chat.id and not (chat.draft or chat.unread or chat.exchanges or chat.tables):
-                self.chats.remove(chat)
-            elif chat.history.turns:
+            if chat.history.loaded:
                 chat.unload()
+            if not (chat.draft or chat.unread or chat.exchanges or chat.tables):
+                self.chats.remove(chat)
+
+
+def _reconfigure(chat: Chat, changes: Attributes) -> None:
+    chat.attributes = replace(chat.attributes, **changes.given())  # type: ignore[arg-type]

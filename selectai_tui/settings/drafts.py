@@ -1,7 +1,8 @@
 """Unsent text, kept until it is sent. Every call blocks, and any thread may make it.
 
-A file is never changed. A save writes a new one and then removes those that this instance has read or
-written for that key, so it needs no lock and cannot remove text that another instance wrote meanwhile.
+A save writes a new file and then removes those that this instance has read or written for that key, so
+it cannot remove another instance's text. An instance holds a lock while it runs, and others leave its
+drafts alone until that is free.
 """
 
 from __future__ import annotations
@@ -12,21 +13,20 @@ import os
 import re
 import threading
 import time
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from selectai_tui.core.records import Action, Position
-from selectai_tui.settings.files import UNFINISHED, file_errors, write_private
+from selectai_tui.core.records import Action, Position, Turn
+from selectai_tui.settings.files import UNFINISHED, file_errors, make_private_folder, write_private
 from selectai_tui.settings.paths import drafts_dir
 
 FORMAT = 1
-NEW = "new"  # The key of a chat that has no conversation yet.
+NEW = "new"  # How the key of a chat that has no conversation yet begins.
 
-_DISTINCTIVE = 8  # A shorter text, such as "yes", turns up in drafts that were not made from it.
-_SURELY = 100  # A longer one is no chance match, even inside a word.
+_DISTINCTIVE = 60  # A shorter prompt, such as "continue", turns up in drafts that were not made from it.
 _GAP = "[deleted]"
 _ABANDONED_SECONDS = 60
 
@@ -38,11 +38,44 @@ class InFlight(NamedTuple):
     action: Action
     sent: datetime
     follows: Position | None = None  # The newest turn before it, which tells it from an earlier twin.
+    given_back: bool = False
 
 
 class Draft(NamedTuple):
     text: str = ""
     in_flight: InFlight | None = None
+    action: Action = Action.CHAT
+    reused: bool = False  # It was made from an earlier prompt.
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.text or self.in_flight)
+
+
+class Traces:
+    """What deleted turns may have left in drafts. Slow to make, since it looks for their secrets."""
+
+    def __init__(self, turns: Sequence[Turn], *, secrets_only: bool = False) -> None:
+        from selectai_tui.core.secrets import find_secrets
+
+        prompts = {turn.prompt.strip() for turn in turns} - {""}
+        self._secrets = {prompt[each.start : each.end] for prompt in prompts for each in find_secrets(prompt)}
+        self._prompts = [] if secrets_only else sorted(prompts, key=len, reverse=True)
+
+    def removed_from(self, text: str, *, reused: bool) -> str:
+        """What the user wrote around them stays."""
+        for prompt in self._prompts:
+            if prompt in text and (reused or len(prompt) >= _DISTINCTIVE):
+                text = "" if prompt == text.strip() else _cut(prompt, text)
+        for secret in self._secrets:
+            text = _cut(secret, text) if secret in text else text
+        return text
+
+
+class _Stored(NamedTuple):
+    key: str
+    draft: Draft
+    owner: str
 
 
 class Drafts:
@@ -50,46 +83,94 @@ class Drafts:
         self._folder = _folder(scope)
         self._known: dict[str, list[Path]] = {}
         self._lock = threading.Lock()
+        self._owner = ""
+        self._ownership = ExitStack()
 
     def load_all(self) -> dict[str, Draft]:
         """By key. Different texts that two instances left for one key come back joined."""
         with self._lock:
-            versions: dict[str, list[Draft]] = {}
-            self._known = {}
-            for path, (key, draft) in self._read().items():
-                versions.setdefault(key, []).append(draft)
-                self._known.setdefault(key, []).append(path)
-            return {key: _join(drafts) for key, drafts in versions.items()}
+            return self._load(self._read())
+
+    def take_over(self) -> dict[str, Draft]:
+        """Like `load_all`, for those that no running instance holds. From now on they are this one's."""
+        with self._lock:
+            found = self._read()
+            running = {owner for owner in {each.owner for each in found.values()} if self._is_running(owner)}
+            self._owner = self._owner or os.urandom(8).hex()
+            drafts = self._load({path: each for path, each in found.items() if each.owner not in running})
+            for key, draft in drafts.items():
+                self._save(key, draft)
+            return drafts
 
     def save(self, key: str, draft: Draft) -> None:
         """An empty draft leaves no file. Raises `FileProblem`."""
         with self._lock:
-            self._known[key] = self._write(key, draft, self._known.get(key, []))
+            self._save(key, draft)
 
     def discard(self, key: str) -> None:
         self.save(key, Draft())
 
-    def scrub(self, deleted: Iterable[str]) -> None:
-        """Take these texts out of every instance's drafts."""
-        texts = set(deleted)
+    def scrub(self, turns: Sequence[Turn], secrets_only: bool = False) -> None:
+        """Take deleted turns' text out of other instances' drafts."""
         with self._lock:
-            for path, (key, draft) in self._read().items():
-                sent = draft.in_flight
-                clean = Draft(scrubbed(draft.text, texts), sent)
-                if sent and (rest := scrubbed(sent.text, texts)) != sent.text:
-                    clean = _join([Draft(rest), Draft(clean.text)])
-                if clean != draft:
-                    self._write(key, clean, [path])
+            others = {
+                path: each for path, each in self._read().items() if each.owner != (self._owner or None)
+            }
+            traces = Traces(turns if others else (), secrets_only=secrets_only)
+            for path, (key, draft, owner) in others.items():
+                clean = draft._replace(text=traces.removed_from(draft.text, reused=draft.reused))
+                if sent := draft.in_flight:
+                    rest = traces.removed_from(sent.text, reused=True)
+                    clean = clean._replace(in_flight=sent._replace(text=rest) if rest else None)
+                if clean.is_empty:
+                    _remove([path])
+                elif clean != draft:
+                    write_private(path, _encode(_Stored(key, clean, owner), []))
 
-    def _write(self, key: str, draft: Draft, replaced: list[Path]) -> list[Path]:
-        written = []
-        if draft.text or draft.in_flight:
+    def close(self) -> None:
+        with self._lock:
+            self._ownership.close()
+
+    def _load(self, found: dict[Path, _Stored]) -> dict[str, Draft]:
+        versions: dict[str, list[Draft]] = {}
+        for path, (key, draft, _) in found.items():
+            versions.setdefault(key, []).append(draft)
+            self._known.setdefault(key, []).append(path)
+        return {key: _join(drafts) for key, drafts in versions.items()}
+
+    def _save(self, key: str, draft: Draft) -> None:
+        replaced, written = self._known.get(key, []), []
+        if not draft.is_empty:
+            self._hold_lock()
             written = [self._folder / f"{time.time_ns()}-{os.urandom(4).hex()}.json"]
-            write_private(written[0], _encode(key, draft, replaced))
+            write_private(written[0], _encode(_Stored(key, draft, self._owner), replaced))
+        self._known[key] = written
         _remove(replaced)
-        return written
 
-    def _read(self) -> dict[Path, tuple[str, Draft]]:
+    def _hold_lock(self) -> None:
+        if self._owner and not (path := self._folder / f"{self._owner}.lock").exists():
+            from filelock import FileLock
+
+            with file_errors("write", path):
+                make_private_folder(self._folder)
+                self._ownership.callback(_remove, [path])
+                self._ownership.enter_context(FileLock(path, mode=0o600, thread_local=False))
+
+    def _is_running(self, owner: str) -> bool:
+        if not (owner.isalnum() and (path := self._folder / f"{owner}.lock").exists()):
+            return False
+        from filelock import FileLock, Timeout
+
+        with file_errors("read", path):
+            try:
+                with FileLock(path, mode=0o600, blocking=False):
+                    pass
+            except Timeout:
+                return True
+        _remove([path])
+        return False
+
+    def _read(self) -> dict[Path, _Stored]:
         found, leftovers = {}, set()
         for path in sorted(self._folder.glob("*")):
             # A file that is gone by now, damaged or from a newer release is left as it is.
@@ -97,23 +178,11 @@ class Drafts:
                 if path.suffix == UNFINISHED:
                     if time.time() - path.stat().st_mtime > _ABANDONED_SECONDS:
                         path.unlink()
-                elif (stored := json.loads(path.read_bytes()))["format"] <= FORMAT:
-                    found[path] = stored["key"], Draft(stored["text"], _in_flight(stored["in_flight"]))
+                elif path.suffix == ".json" and (stored := json.loads(path.read_bytes()))["format"] <= FORMAT:
+                    found[path] = _decode(stored)
                     leftovers.update(stored["replaces"])
         _remove(path for path in found if path.name in leftovers)
         return {path: entry for path, entry in found.items() if path.name not in leftovers}
-
-
-def scrubbed(draft: str, deleted: Iterable[str]) -> str:
-    """Nothing if the draft is one of these texts; else the rest of what the user wrote around them."""
-    for text in sorted(filter(None, map(str.strip, deleted)), key=len, reverse=True):
-        if text == draft.strip():
-            return ""
-        if len(text) > _SURELY and text in draft:
-            draft = draft.replace(text, _GAP)
-        elif len(text) >= _DISTINCTIVE and text in draft:
-            draft = re.sub(rf"(?<![A-Za-z]){re.escape(text)}(?![A-Za-z])", _GAP, draft)
-    return draft
 
 
 def move_drafts(old_scope: str, new_scope: str) -> None:
@@ -124,37 +193,48 @@ def move_drafts(old_scope: str, new_scope: str) -> None:
             path.replace(new / path.name)
 
 
+def _cut(part: str, text: str) -> str:
+    if len(part) >= _DISTINCTIVE:
+        return text.replace(part, _GAP)
+    return re.sub(rf"(?<![A-Za-z0-9]){re.escape(part)}(?![A-Za-z0-9])", _GAP, text)
+
+
 def _folder(scope: str) -> Path:
     return drafts_dir() / hashlib.sha256(scope.encode(errors="surrogatepass")).hexdigest()[:16]
 
 
-def _encode(key: str, draft: Draft, replaced: list[Path]) -> str:
+def _encode(stored: _Stored, replaced: list[Path]) -> str:
+    sent = stored.draft.in_flight
     return json.dumps(
         {
             "format": FORMAT,
-            "key": key,
-            "text": draft.text,
-            "in_flight": draft.in_flight and draft.in_flight._asdict(),
+            "key": stored.key,
+            "owner": stored.owner,
+            **stored.draft._asdict(),
+            "in_flight": sent and sent._asdict(),
             "replaces": [path.name for path in replaced],  # In case we are killed before they are removed.
         },
         default=datetime.isoformat,
     )
 
 
-def _in_flight(stored: dict[str, Any] | None) -> InFlight | None:
-    if stored is None:
-        return None
-    follows = stored["follows"] and Position(
-        datetime.fromisoformat(stored["follows"][0]), stored["follows"][1]
-    )
-    return InFlight(stored["text"], Action(stored["action"]), datetime.fromisoformat(stored["sent"]), follows)
+def _decode(stored: dict[str, Any]) -> _Stored:
+    in_flight = None
+    if sent := stored["in_flight"]:
+        follows = sent["follows"] and Position(datetime.fromisoformat(sent["follows"][0]), sent["follows"][1])
+        time_sent = datetime.fromisoformat(sent["sent"])
+        in_flight = InFlight(sent["text"], Action(sent["action"]), time_sent, follows, sent["given_back"])
+    draft = Draft(stored["text"], in_flight, Action(stored["action"]), stored["reused"])
+    return _Stored(stored["key"], draft, stored["owner"])
 
 
 def _join(drafts: list[Draft]) -> Draft:
     sent = list(dict.fromkeys(draft.in_flight for draft in drafts if draft.in_flight))
-    texts = dict.fromkeys([*(earlier.text for earlier in sent[:-1]), *(draft.text for draft in drafts)])
+    latest = sent.pop() if sent else None
+    unreturned = (each.text for each in sent if not each.given_back)
+    texts = dict.fromkeys([*unreturned, *(draft.text for draft in drafts)])
     whole = [text for text in texts if not any(other != text and other.startswith(text) for other in texts)]
-    return Draft("\n\n".join(whole), sent[-1] if sent else None)
+    return Draft("\n\n".join(whole), latest, drafts[-1].action, any(draft.reused for draft in drafts))
 
 
 def _remove(paths: Iterable[Path]) -> None:

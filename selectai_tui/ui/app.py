@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 import traceback
+from contextlib import suppress
 from typing import Any
 
 from rich.text import Text
@@ -19,6 +20,7 @@ from selectai_tui.ui.keys import APP
 from selectai_tui.ui.link import Link
 from selectai_tui.ui.main_screen import MainScreen
 from selectai_tui.ui.ordered_keys import OrderedKeysApp
+from selectai_tui.ui.pasting import take_pastes_whole
 from selectai_tui.ui.themes import DEFAULT_THEME, load_theme
 
 _PALETTE_THEME = "terminal"
@@ -32,6 +34,7 @@ class SelectAIApp(OrderedKeysApp, inherit_bindings=False):
     ENABLE_COMMAND_PALETTE = False  # Ours lists the key tables.
 
     def __init__(self, config: Config, link: Link) -> None:
+        take_pastes_whole()
         colourless = "NO_COLOR" in os.environ
         super().__init__(ansi_color=colourless or None)
         self.animation_level = "none"
@@ -57,10 +60,18 @@ class SelectAIApp(OrderedKeysApp, inherit_bindings=False):
             self.notify(problem, severity="warning", timeout=15)
 
     def on_app_focus(self) -> None:
-        self.main.start_flow("conversations", "refresh_quietly")
+        self.main.flows.start("conversations", "refresh_quietly")
 
     async def on_unmount(self) -> None:
+        self.save_drafts()
         await self.main.link.close()
+
+    def save_drafts(self) -> None:
+        """Blocks: it is for when the app ends."""
+        if self.main.editing:
+            self.main.editing.salvage()
+        with suppress(FileProblem):
+            self.main.link.drafts.flush()
 
     def notify(self, message: str, **options: Any) -> None:
         """Toasts quote titles and errors, so none is markup."""

@@ -5,15 +5,16 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from selectai_tui.core.chat import Chat
 from selectai_tui.core.errors import FileProblem
 from selectai_tui.core.exchanges import Exchange
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Turn
+from selectai_tui.core.records import Action, Turn
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.core.workspace import Workspace
-from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, scrubbed
+from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, Traces
 
 _PAUSE = 0.1
 
@@ -29,29 +30,27 @@ class DraftKeeper:
         self._failing = False
         self.on_problem: Callable[[FileProblem], None] = lambda problem: None
 
-    async def restore(self) -> None:
+    async def restore(self, *, into_current: bool) -> None:
         workspace = self._workspace
-        for key, draft in (await in_daemon_thread(self._store.load_all)).items():
+        for key, draft in (await in_daemon_thread(self._store.take_over)).items():
             if not key.startswith(NEW):
                 chat = workspace.chat_for(key)
-            elif workspace.current.id or workspace.current.draft or workspace.current.exchanges:
-                chat = workspace.new_chat()
             else:
-                chat = workspace.current
+                chat = (
+                    workspace.current if into_current and workspace.current.is_blank else workspace.new_chat()
+                )
             self._noted[chat.name] = key, draft
-            if draft.text:
-                chat.give_back(draft.text)
+            chat.give_back(draft.text)
+            chat.action, chat.reused = draft.action, draft.reused
             if sent := draft.in_flight:
                 exchange = Exchange(Prompt(sent.action, sent.text), None, sent.sent)
                 exchange.left, exchange.follows = bool(chat.id), sent.follows
+                exchange.displaced = Action.CHAT if sent.given_back else None
                 chat.resume(exchange)
             workspace.changed(chat)
 
     def note(self, chat: Chat) -> None:
-        in_flight = None
-        if sending := chat.in_flight:
-            in_flight = InFlight(sending.prompt.text, sending.prompt.action, sending.sent, sending.follows)
-        draft = Draft() if chat.temporary else Draft("" if chat.recalled else chat.draft, in_flight)
+        draft = _saved_form(chat)
         old_key, old = self._noted.get(chat.name, (chat.key, Draft()))
         if (old_key, old) == (chat.key, draft):
             return
@@ -62,36 +61,38 @@ class DraftKeeper:
         if self._writer is None or self._writer.done():
             self._writer = self._workspace.start(self._keep_up())
 
-    async def scrub(self, turns: Sequence[Turn]) -> None:
+    async def scrub(self, turns: Sequence[Turn], secrets_only: bool) -> None:
         """Take deleted prompts, and the secrets in them, out of the drafts here and on disk."""
-        from selectai_tui.core.cleanup import deleted_texts
-
-        texts = await in_daemon_thread(deleted_texts, turns)
-        for chat in self._workspace.chats:
-            if (rest := scrubbed(chat.draft, texts)) != chat.draft:
-                chat.draft = rest
-                self._workspace.changed(chat)
-        await self._write()
-        # What is left is other instances'. A prompt of ours that is in flight has to stay.
-        if not any(chat.in_flight for chat in self._workspace.chats):
-            await in_daemon_thread(self._store.scrub, texts)
+        chats = self._workspace.chats
+        resent = {
+            exchange.prompt.text for chat in chats for exchange in chat.exchanges if not exchange.turn_id
+        }
+        turns = [turn for turn in turns if turn.prompt not in resent]
+        if any(chat.draft for chat in chats):
+            traces = await in_daemon_thread(partial(Traces, turns, secrets_only=secrets_only))
+            for chat in chats:
+                if (rest := traces.removed_from(chat.draft, reused=chat.reused)) != chat.draft:
+                    chat.write(rest, recalled=chat.recalled)
+                    self._workspace.changed(chat)
+        await in_daemon_thread(self._store.scrub, turns, secrets_only)
 
     def flush(self) -> None:
         """Blocks. Text is written before the copy under its old key is removed."""
         with self._writing:
-            for key, draft in sorted(self._unwritten.copy().items(), key=lambda item: item[1] == Draft()):
+            for key, draft in sorted(self._unwritten.copy().items(), key=lambda item: item[1].is_empty):
                 self._store.save(key, draft)
                 if (latest := self._unwritten.pop(key)) is not draft:
                     self._unwritten.setdefault(key, latest)
 
     async def close(self) -> None:
-        await self._write()
+        await self.write()
+        await in_daemon_thread(self._store.close)
 
     async def _keep_up(self) -> None:
-        while self._unwritten and await self._write():
+        while self._unwritten and await self.write():
             await asyncio.sleep(_PAUSE)
 
-    async def _write(self) -> bool:
+    async def write(self) -> bool:
         try:
             await in_daemon_thread(self.flush)
         except FileProblem as problem:
@@ -101,3 +102,12 @@ class DraftKeeper:
         else:
             self._failing = False
         return not self._failing
+
+
+def _saved_form(chat: Chat) -> Draft:
+    in_flight = None
+    if sent := chat.in_flight:
+        action, text = sent.prompt
+        in_flight = InFlight(text, action, sent.sent, sent.follows, sent.displaced is not None)
+    draft = Draft("" if chat.recalled else chat.draft, in_flight, chat.action, chat.reused)
+    return Draft() if chat.temporary or draft.is_empty else draft

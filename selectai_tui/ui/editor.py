@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-import asyncio
 import os
 import shlex
+import signal
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
+from contextlib import nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +21,44 @@ from selectai_tui.core.threads import in_daemon_thread
 _KEPT = "Your draft is as it was."
 
 
-async def edit_outside(app: App[Any], text: str) -> str:
-    editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
-    editor = editor or ("notepad" if sys.platform == "win32" else "vi")
-    # No frame may be written while the editor has the terminal, and `suspend` must not see an exception.
-    with app.batch_update(), app.suspend() if not app.is_headless else app.batch_update():
-        (outcome,) = await asyncio.gather(in_daemon_thread(_edit, editor, text), return_exceptions=True)
-    app.screen.refresh(layout=True)
-    if isinstance(outcome, subprocess.CalledProcessError):
-        raise SelectAIError(f"{editor} ended with status {outcome.returncode}.", _KEPT)
-    if isinstance(outcome, BaseException):
-        raise SelectAIError(f"{editor} failed: {outcome}.", f"{_KEPT} Check $VISUAL and $EDITOR.")
-    return outcome
+class Editing:
+    """`take` is given the edited text. Its file is in a private folder, which goes with any swap files."""
 
+    def __init__(self, text: str, take: Callable[[str], None]) -> None:
+        self._text = text
+        self._take = take
+        self._folder = tempfile.TemporaryDirectory(prefix="selectai-tui-", ignore_cleanup_errors=True)
+        self._path = Path(self._folder.name, "prompt.md")
 
-def _edit(editor: str, text: str) -> str:
-    # A private folder, so that the editor's swap and backup files go when it does.
-    with tempfile.TemporaryDirectory(prefix="selectai-tui-") as folder:
-        path = Path(folder, "prompt.md")
-        path.write_text(text, encoding="utf-8")
-        words = [word.strip('"') for word in shlex.split(editor, posix=sys.platform != "win32")]
-        subprocess.run([*words, path], check=True)
-        edited = path.read_text(encoding="utf-8-sig")
-    return edited if text.endswith("\n") else edited.removesuffix("\n")
+    async def run(self, app: App[Any]) -> None:
+        editor = os.environ.get("VISUAL") or os.environ.get("EDITOR")
+        editor = editor or ("notepad" if sys.platform == "win32" else "vi")
+        before = signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl+C is for the editor.
+        # No frame may be written while the editor has the terminal.
+        with app.batch_update(), nullcontext() if app.is_headless else app.suspend():
+            outcome = await in_daemon_thread(self._edit, editor)
+        signal.signal(signal.SIGINT, before)
+        app.screen.refresh(layout=True)
+        await in_daemon_thread(self._folder.cleanup)
+        if isinstance(outcome, SelectAIError):
+            raise outcome
+        self._take(outcome)
+
+    def salvage(self) -> None:
+        """When the app has to end first: keep what the editor has saved. Blocks."""
+        with suppress(OSError, ValueError), self._folder:
+            self._take(self._read())
+
+    def _edit(self, editor: str) -> str | SelectAIError:
+        """Returns its error, since `suspend` would not give the terminal back after an exception."""
+        try:
+            self._path.write_text(self._text, encoding="utf-8")
+            words = [word.strip('"') for word in shlex.split(editor, posix=sys.platform != "win32")]
+            status = subprocess.run([*words, self._path], check=False).returncode
+            return SelectAIError(f"{editor} ended with status {status}.", _KEPT) if status else self._read()
+        except (OSError, ValueError) as error:
+            return SelectAIError(f"{editor} failed: {error}.", f"{_KEPT} Check $VISUAL and $EDITOR.")
+
+    def _read(self) -> str:
+        edited = self._path.read_text(encoding="utf-8-sig")
+        return edited if self._text.endswith("\n") else edited.removesuffix("\n")

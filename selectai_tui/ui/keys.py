@@ -127,7 +127,7 @@ TRANSCRIPT = KeyGroup(
         Key("copy_code", "c", "Copy code", "Copy a code block", "turns"),
         Key("edit_prompt", "e", "Edit", "Edit and resend the prompt", "turns"),
         Key("retry", "r", "Retry", "Ask again", "turns"),
-        Key("ask_differently", "a", "Ask with", "Ask again with another action or profile", "turns"),
+        Key("ask_differently", "a", "Ask differently", "Ask again with another action or profile", "turns"),
         Key("edit_sql", "s", "Edit SQL", "Open the turn's SQL in an editor", "sql"),
         Key("run_sql", "x", "Run SQL", "Run the turn's SQL, read-only", "sql"),
         Key("mark_turn", "space", "Mark", "Mark or unmark the turn"),

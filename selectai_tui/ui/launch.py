@@ -35,7 +35,7 @@ async def _run(config: Config, link: Link) -> int:
     app = SelectAIApp(config, link)
 
     def hang_up() -> None:
-        app.main.link.drafts.flush()
+        app.save_drafts()
         os._exit(128 + signal.SIGHUP)  # There is no terminal left to restore.
 
     if sys.platform != "win32":

@@ -26,7 +26,7 @@ class Link:
         self.secrets_saved = False  # Whether the keyring has been offered them already.
         self.error: SelectAIError | None = None
         self.attempt: asyncio.Task[None] | None = None
-        self.queued: str | None = None  # A prompt whose Enter came before the connection did.
+        self.asking = False  # For what `error` says is missing.
 
     @property
     def connecting(self) -> bool:
@@ -52,5 +52,7 @@ class Link:
             if not self.workspace.connected:
                 self.workspace.attach(await open_target(target, self.secrets))
             await self.workspace.refresh_list(_FIRST_PAGE)
+            if self.resume:
+                self.workspace.resume_latest()
         except Exception as error:
             self.error = explain(error)

@@ -7,15 +7,13 @@ from collections.abc import Callable
 from selectai_tui.core.chat import Chat
 from selectai_tui.core.exchanges import Entry, State
 from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, context_length
-from selectai_tui.core.prompts import typed_action
 from selectai_tui.core.records import Action
 from selectai_tui.core.temporary import TemporaryChat
-from selectai_tui.core.text import one_line, plural
+from selectai_tui.core.text import plural
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui.link import Link
 from selectai_tui.ui.transcript.layout import Notice
 from selectai_tui.ui.transcript.sheet import Page
-from selectai_tui.ui.when import expires_in
 from selectai_tui.ui.widgets.sidebar import DRAFT, FAILED, UNKNOWN, UNREAD, Activity, Unlisted
 
 KeyName = Callable[[str], str]
@@ -47,7 +45,7 @@ def _dividers(workspace: Workspace, chat: Chat, entries: list[Entry]) -> dict[st
     if isinstance(chat, TemporaryChat):
         if profile and not profile.remembers:
             return {entries[-1].key: "this profile remembers no earlier turns"}
-        remembered = chat.remembered()
+        remembered = chat.remembered
         first = next((entry for entry in entries if remembered and entry.key == remembered[0].key), None)
         return {first.key: "older turns are not remembered"} if first and first is not entries[0] else {}
     stored = [entry for entry in entries if entry.turn]
@@ -60,7 +58,9 @@ def _notice(link: Link, key: KeyName) -> Notice:
     workspace, chat = link.workspace, link.workspace.current
     if link.target is None:
         return Notice("Not connected", keys=((key("connections"), "Connect to Oracle, or try it locally"),))
-    if error := link.error:
+    if link.asking:
+        return Notice("")
+    if error := link.error or (None if chat.history.loaded else chat.load_error):
         keys = (key("refresh_all"), "Try again"), (key("connections"), "Edit this connection, or use another")
         text = "\n\n".join(filter(None, (error.remedy, error.details[:1500])))
         return Notice(error.title, text, keys=keys, failed=True)
@@ -84,8 +84,8 @@ def _notice(link: Link, key: KeyName) -> Notice:
         return Notice("Temporary chat", text, keys=((key("choose_profile"), "Choose the AI profile"),))
     keys_now = (
         (key("send"), "Send"),
-        (key("next_action"), "Switch between chatting and asking your tables"),
-        (key("choose_profile"), "Choose the AI profile"),
+        (key("next_action"), "Chat, or ask your tables"),
+        *([(key("choose_profile"), "Choose the AI profile")] if len(workspace.profiles or ()) > 1 else []),
         *([(key("switch"), "Open an earlier conversation")] if workspace.conversations else []),
         (key("help"), "All keys"),
     )
@@ -93,43 +93,18 @@ def _notice(link: Link, key: KeyName) -> Notice:
     return Notice("No turns here yet" if chat.id else "What would you like to know?", text, keys=keys_now)
 
 
-def whereabouts(link: Link) -> str:
-    """The right-hand end of the header."""
-    workspace, chat = link.workspace, link.workspace.current
-    if link.target is None:
-        return ""
-    info = workspace.info(chat.id)
-    if link.error or not workspace.listed:
-        state = "not connected" if link.error else "connecting"
-    elif chat.temporary:
-        state = "not stored"
-    else:
-        state = "" if info is None else expires_in(info.expires) if info.expires else "kept"
-    return " · ".join(filter(None, (one_line(link.target.label, 32), state)))
-
-
-def shown_action(chat: Chat) -> Action:
-    return typed_action(chat.draft) or chat.action
-
-
-def prompt_label(workspace: Workspace, key: KeyName) -> str:
-    """What follows the action in the prompt's border."""
-    if profile := workspace.profile_for(workspace.current):
-        return one_line(" · ".join(filter(None, (profile.name, profile.model))), 70)
-    return "" if workspace.profiles is None else f"{key('choose_profile')} chooses a profile"
-
-
 def unlisted(workspace: Workspace) -> list[Unlisted]:
     rows = []
     for chat in sorted(workspace.chats, key=lambda chat: chat.number, reverse=True):
-        if workspace.info(chat.id) is None and not chat.is_blank and (chat.exchanges or not chat.id):
-            first = chat.exchanges[0].prompt.text if chat.exchanges else ""
-            if chat is workspace.current and not (first or chat.attributes.title):
-                continue  # Its draft is in plain view.
-            turns = f"{plural(len(chat.exchanges), 'turn')}, not stored"
-            rows.append(
-                Unlisted(chat.key, workspace.title(chat), turns if chat.temporary else first or chat.draft)
+        first = chat.exchanges[0].prompt.text if chat.exchanges else ""
+        in_plain_view = chat is workspace.current and not (first or chat.attributes.title)
+        if not (chat.id or chat.is_blank or in_plain_view):
+            about = (
+                f"{plural(len(chat.exchanges), 'turn')}, not stored"
+                if chat.temporary
+                else chat.draft or first
             )
+            rows.append(Unlisted(chat.name, workspace.title(chat), about))
     return rows
 
 
@@ -150,16 +125,3 @@ def earlier_prompts(workspace: Workspace) -> list[str]:
     others = [chat for chat in reversed(workspace.chats) if not chat.temporary]
     entries = next((found for chat in (workspace.current, *others) if (found := chat.entries())), [])
     return list(dict.fromkeys(entry.prompt for entry in reversed(entries) if entry.prompt))
-
-
-def transcript_hints(entry: Entry | None, marked: bool) -> list[str]:
-    if entry is None:
-        return ["next_pane"]
-    if marked:
-        return ["delete_turns", "mark_turn"]
-    if entry.error:
-        return ["retry", "ask_differently", "explore", "delete_turns"]
-    sql = ["run_sql", "edit_sql"] if entry.action != Action.CHAT or "```sql" in entry.response else []
-    rows = ["explore"] if entry.table or (entry.reply and entry.reply.table) else []
-    code = ["copy_code"] if "```" in entry.response else []
-    return [*rows, *sql, "copy_reply", *code, "delete_turns", "edit_prompt", "mark_turn", "ask_differently"]

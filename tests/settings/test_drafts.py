@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 
 from selectai_tui.core.errors import FileProblem
-from selectai_tui.core.records import Action
+from selectai_tui.core.records import Action, Turn
 from selectai_tui.settings.drafts import Draft, Drafts, InFlight
 from selectai_tui.settings.paths import drafts_dir
 
@@ -83,21 +83,37 @@ def test_damaged_and_newer_files_are_left_alone():
 
 
 def test_deleted_text_leaves_the_drafts_but_the_words_around_it_stay():
-    texts = {
-        "edited": "my key is sk-12345, why?",
-        "same": "hi",
-        "chance": "this says hi",
-        "part": "reconnections",
+    long, secret = (
+        "what was the revenue of each region in the third quarter of last year",
+        "Hunter2" + "Zebra9",
+    )
+    before = {
+        "long": Draft(f"{long}, and why?"),
+        "secret": Draft(f"is {secret} strong?"),
+        "recalled": Draft("hi", reused=True),
+        "edited": Draft("hi, this is it", reused=True),
+        "chance": Draft("hi"),
+        "sent": Draft(in_flight=SENT),
     }
-    for key, text in texts.items():
-        Drafts("a").save(key, Draft(text))
-    Drafts("a").save("sent", Draft(in_flight=SENT))
-    Drafts("a").scrub(["my key is sk-12345", "hi", "", "connection", SENT.text])
+    for key, draft in before.items():
+        Drafts("a").save(key, draft)
+    prompts = long, f"create user bob identified by {secret}", "hi", "", SENT.text
+    Drafts("a").scrub([Turn("", "", "", "chat", None, prompt, "", SENT.sent) for prompt in prompts])
     assert {key: draft.text for key, draft in Drafts("a").load_all().items()} == {
-        "chance": texts["chance"],
-        "part": texts["part"],
-        "edited": texts["edited"].replace("my key is sk-12345", "[deleted]"),
+        "long": "[deleted], and why?",
+        "secret": "is [deleted] strong?",
+        "edited": "[deleted], this is it",
+        "chance": "hi",
     }
+
+
+def test_a_running_instances_drafts_are_its_own():
+    first = Drafts("a")
+    first.take_over()
+    first.save("id", Draft("mine", action=Action.SHOWSQL))
+    assert Drafts("a").take_over() == {}
+    first.close()
+    assert Drafts("a").take_over() == {"id": Draft("mine", action=Action.SHOWSQL)}
 
 
 def test_a_failed_save_is_explained_and_keeps_the_earlier_text(monkeypatch):

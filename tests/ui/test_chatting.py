@@ -49,7 +49,7 @@ async def test_a_new_chat_is_created_at_its_first_prompt_and_kept(oracle_env):
         await app.ask("hello")
         (made,) = oracle_env.conversations()
         assert (made.title, made.retention_days, made.conversation_length) == ("Plans", 0, 3)
-        assert "kept" in app.lines[0]
+        assert "no expiry" in app.lines[0]
 
 
 async def test_the_sidebar_shows_what_the_model_wrote_at_the_first_and_fifth_prompts(oracle_env):

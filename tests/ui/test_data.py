@@ -50,7 +50,8 @@ async def test_a_refusal_is_a_failed_turn_and_never_data(oracle_env):
         await app.ask("select ai showsql odd")
         assert "✗ Refused: ORA-00942" in app.transcript and "invented" not in app.transcript
         await app.press("shift+tab", "x")
-        await app.told("holds no query")
+        await app.reach("SqlEditor")  # To mend; it is never run unseen.
+        assert "invented" in app.text and not oracle_env.executed("invented")
 
 
 async def test_sources_become_a_list_and_other_kinds_of_turn_stay_as_they_are(oracle_env):

@@ -26,7 +26,7 @@ async def test_the_real_model_knows_the_name_only_while_the_conversation_holds_i
         await app.ask("My dog is called Biscuit.", 120)
         assert "Biscuit" in await app.ask("What is my dog called?", 120)
         first = app.chat
-        assert " local · kept " in app.lines[0]
+        assert " local · no expiry " in app.lines[0]
 
         await app.press("ctrl+n")
         assert "Biscuit" not in await app.ask("What is my dog called?", 120)
@@ -36,7 +36,7 @@ async def test_the_real_model_knows_the_name_only_while_the_conversation_holds_i
         await app.agree("Choose")
         await app.reach("Confirm")
         await app.press("escape")
-        await app.until(lambda: not app.main._running_flows or app.on("Choose"))
+        await app.until(lambda: not app.main.flows.running or app.on("Choose"))
         await app.press("escape", "escape")
         assert first.entries() == []
         assert "Biscuit" not in await app.ask("What is my dog called?", 120)

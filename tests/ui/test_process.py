@@ -1,15 +1,19 @@
 """The app as a process in a terminal: quitting, being killed, crashing."""
 
 import asyncio
+import io
 import signal
 import sys
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from selectai_tui.connecting import choose_target
 from selectai_tui.settings.config import Config, Connection
 from selectai_tui.settings.config_edits import save_connection
 from selectai_tui.settings.drafts import Drafts
+from selectai_tui.ui.pasting import WholePasteParser
 
 pytest.importorskip("termios")
 from tests.terminal import Terminal
@@ -91,3 +95,38 @@ def test_it_works_with_few_colours_or_none(oracle_env, monkeypatch, variables):
     with Terminal("--continue") as terminal:
         terminal.see("SELECT 1")
     assert "▌Plain" in terminal.text and "38;2;" not in terminal.output
+
+
+async def test_a_paste_with_escape_sequences_is_text_and_presses_no_key(oracle_env):
+    text = "Why?\n\x1b[31mERROR\x1b[0m \x1b]0;title\x07\nat line 3"
+    with Terminal() as terminal:
+        terminal.see("GENAI")
+        terminal.send(f"\x1b[200~{text}\x1b[201~ end\r".replace("\n", "\r"))
+        await oracle_env.until(lambda: oracle_env.generations)
+    assert oracle_env.generations[0].prompt == f"{text} end"
+
+
+@given(st.lists(st.integers(1, 9), min_size=40, max_size=40))
+def test_a_paste_is_whole_however_its_bytes_arrive(sizes):
+    stream, parser = io.StringIO("a\x1b[200~x\x1b[A\ry\x1b[201~b\x1b[200~z\x1b[201~"), WholePasteParser()
+    messages = [message for size in sizes if (part := stream.read(size)) for message in parser.feed(part)]
+    assert [getattr(message, "key", None) or [message.text] for message in messages] == [
+        "a",
+        ["x\x1b[A\ry"],
+        "b",
+        ["z"],
+    ]
+
+
+def test_a_hang_up_keeps_what_the_editor_has_saved_and_removes_its_file(oracle_env, monkeypatch, tmp_path):
+    monkeypatch.setenv("EDITOR", """sh -c 'echo " more" >> "$0"; echo EDITING; read line'""")
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with Terminal() as terminal:
+        terminal.see("GENAI")
+        terminal.send("text\x07")
+        terminal.see("EDITING")
+        terminal.process.send_signal(signal.SIGINT)  # Meant for the editor, and so ignored.
+        terminal.process.send_signal(signal.SIGHUP)
+        assert terminal.process.wait(30) == 128 + signal.SIGHUP
+    assert [draft.text for draft in saved()] == ["text more"]
+    assert list(tmp_path.glob("selectai-tui-*")) == []

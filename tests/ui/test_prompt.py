@@ -52,11 +52,11 @@ async def test_up_recalls_but_never_replaces_a_draft_or_writes_history_to_disk(o
         await app.open("Past")
         await app.press("up", "up", "up", "up", "down")
         assert app.draft == "question 2"
-        await app.main.link.drafts.close()
+        await app.main.link.drafts.write()
         assert list(drafts_dir().rglob("*.json")) == []
         await app.press("!", "up")
         assert app.draft == "question 2!"
-        await app.main.link.drafts.close()
+        await app.main.link.drafts.write()
         assert len(list(drafts_dir().rglob("*.json"))) == 1
 
 
@@ -65,13 +65,14 @@ async def test_each_conversation_keeps_its_draft_across_restarts(oracle_env):
     async with running() as app:
         await app.press(*"first new", "ctrl+n", *"second new")
         await app.open("One")
-        await app.press(*"for one")
+        await app.press(*"for one", "ctrl+t", "ctrl+t")
     async with running() as app:
         await app.until(lambda: len([chat for chat in app.workspace.chats if chat.draft]) == 3)
         assert {chat.draft for chat in app.workspace.chats} == {"first new", "second new", "for one"}
         assert app.draft.endswith("new") and app.sidebar.count("✎") == 2
         await app.open("One")
         await app.ask("")
+        assert oracle_env.generations[0][:2] == ("for one", "showsql")
     assert len(list(drafts_dir().rglob("*.json"))) == 2
 
 

@@ -57,7 +57,7 @@ class User:
             await self.app.press("d")
             await self.app.agree("Choose")
             await self.app.until(
-                lambda: "delete_turns" not in self.app.main._running_flows or not self.at_home()
+                lambda: "delete_turns" not in self.app.main.flows.running or not self.at_home()
             )
         self.app.main.set_focus(self.app.main.prompt)
 
@@ -77,9 +77,9 @@ class User:
         return self.app.on("MainScreen")
 
     async def go_home(self):
-        while not self.at_home() or "delete_turns" in self.app.main._running_flows:
+        while not self.at_home() or "delete_turns" in self.app.main.flows.running:
             await self.app.until(
-                lambda: not self.at_home() or "delete_turns" not in self.app.main._running_flows
+                lambda: not self.at_home() or "delete_turns" not in self.app.main.flows.running
             )
             if not self.at_home():
                 await self.app.press("escape")
@@ -116,7 +116,7 @@ async def test_nothing_is_lost_doubled_misplaced_or_leaked(oracle_env, monkeypat
         scope = app.main.link.target.drafts_scope
 
     drafts = " ".join(draft.text for draft in Drafts(scope).load_all().values()).split()
-    prompts = [turn.prompt for turn in oracle_env.turns() if turn.prompt.startswith(" w")]
+    prompts = [turn.prompt for turn in oracle_env.turns() if not turn.prompt.startswith("question")]
     assert set(user.typed) - user.given_up <= {*drafts, *" ".join(prompts).split()}
     assert len(prompts) == len(set(prompts)) > 0
     for turn in oracle_env.turns():

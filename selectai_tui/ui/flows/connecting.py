@@ -9,7 +9,7 @@ import time
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from selectai_tui.connecting import ModelNeeded, PasswordNeeded, remember
+from selectai_tui.connecting import ModelNeeded, PasswordNeeded, Secrets, remember
 from selectai_tui.core.errors import SelectAIError
 from selectai_tui.core.profiles import find_profile
 from selectai_tui.core.threads import in_daemon_thread
@@ -26,12 +26,12 @@ _NEEDED_SOON = ("prompting", "conversations", "reading", "turns", "sql", "guide"
 
 async def establish(screen: MainScreen, link: Link) -> None:
     try:
-        await link.drafts.restore()
+        await link.drafts.restore(into_current=not link.resume)
     except SelectAIError as error:
         screen.report(error)
     try:
         if link.target is None:
-            screen.start_flow("connections", "welcome")
+            screen.flows.start("connections", "welcome")
         else:
             await connect(screen, link)
     finally:
@@ -44,13 +44,15 @@ async def connect(screen: MainScreen, link: Link) -> None:
         screen.show_all()
         await asyncio.wait([link.attempt])
         if link is not screen.link:
-            return
+            return None
         if link.error is None:
             break
-        link.queued = None
+        link.asking = isinstance(link.error, PasswordNeeded | ModelNeeded)
         screen.show_all()
         gc.enable()
-        if not await _supply(screen, link):
+        supplied, link.asking = await _supply(screen, link), False
+        if not supplied:
+            screen.show_all()
             return
         link.open()
     await _settle_in(screen, link)
@@ -79,20 +81,11 @@ async def _supply(screen: MainScreen, link: Link) -> bool:
 async def _settle_in(screen: MainScreen, link: Link) -> None:
     """All that can wait until the list is on screen."""
     workspace = link.workspace
+    if workspace.current.id:
+        screen.open_chat(workspace.current)
     await _painted(screen)
-    if link.resume and workspace.conversations:
-        link.resume = False
-        screen.open_chat(workspace.chat_for(workspace.conversations[0].id))
-    screen.start_flow("connecting", "save_passwords", link, again=True)
-    await workspace.refresh_profiles()
-    if (named := workspace.named_profile) and not getattr(
-        find_profile(workspace.profiles or (), named), "enabled", 0
-    ):
-        choose = f"{screen.key_name('choose_profile')} chooses another."
-        screen.app.notify(f"The AI profile {named} is gone or disabled. {choose}", severity="warning")
-    if link is screen.link and link.queued == workspace.current.draft:
-        screen.start_flow("prompting", "send")
-    link.queued = None
+    screen.flows.start("connecting", "save_passwords", link, once_for=link)
+    screen.flows.start("connecting", "list_profiles", link, once_for=link)
     await in_daemon_thread(_load_ahead, screen)
     if not workspace.list_is_whole or any(chat.id for chat in workspace.chats):
         await workspace.refresh_list()
@@ -100,19 +93,32 @@ async def _settle_in(screen: MainScreen, link: Link) -> None:
     gc.enable()
     with suppress(SelectAIError):  # Whatever is wrong will be told when the user asks for it.
         if workspace.conversations:
-            screen.start_flow("reading", "prefetch", lambda: next(iter(workspace.conversations), None))
+            screen.flows.start("reading", "prefetch", lambda: next(iter(workspace.conversations), None))
         await workspace.backend.warm_up()
+
+
+async def list_profiles(screen: MainScreen, link: Link) -> None:
+    workspace = link.workspace
+    await workspace.refresh_profiles()
+    named = find_profile(workspace.profiles or (), workspace.named_profile)
+    if workspace.named_profile and not (named and named.enabled):
+        choose = f"{screen.key_name('choose_profile')} chooses another."
+        screen.app.notify(
+            f"The AI profile {workspace.named_profile} is gone or disabled. {choose}", severity="warning"
+        )
 
 
 async def save_passwords(screen: MainScreen, link: Link) -> None:
     assert link.target
-    if link.secrets_saved:
-        link.secrets.clear()
-    if problem := await remember(link.target, link.secrets):
-        screen.app.notify(str(problem), severity="warning", timeout=15)
-    elif link.secrets:
-        screen.app.notify(f"The {' and '.join(link.secrets)} went into the keyring.")
-    link.secrets.clear()
+    unsaved, link.secrets = Secrets() if link.secrets_saved else link.secrets, Secrets()
+    tell_of_keyring(screen, unsaved, await remember(link.target, unsaved))
+
+
+def tell_of_keyring(screen: MainScreen, secrets: Secrets, problem: SelectAIError | None) -> None:
+    if problem:
+        screen.app.notify(str(problem), severity="warning", timeout=8)
+    elif secrets:
+        screen.app.notify(f"The {' and '.join(secrets)} went into the keyring.")
 
 
 async def _painted(screen: MainScreen) -> None:

@@ -12,6 +12,7 @@ from selectai_tui.connecting.targets import local_target, saved_target
 from selectai_tui.core.exchanges import State
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.settings.config import Connection, load_config
+from selectai_tui.ui.flows.connecting import tell_of_keyring
 from selectai_tui.ui.link import Link
 from selectai_tui.ui.modals.connection import ConnectionForm
 from selectai_tui.ui.modals.dialog import Confirm
@@ -55,10 +56,7 @@ async def connections(screen: MainScreen) -> None:
 async def _edit(screen: MainScreen, connection: Connection | None = None) -> None:
     before = screen.link.target
     if saved := await screen.app.push_screen_wait(ConnectionForm(connection)):
-        if saved.problem:
-            screen.app.notify(str(saved.problem), severity="warning", timeout=15)
-        elif saved.secrets:
-            screen.app.notify(f"The {' and '.join(saved.secrets)} went into the keyring.")
+        tell_of_keyring(screen, saved.secrets, saved.problem)
         if connection is None or before is None or before.name == connection.name:
             await _switch(screen, saved.target, saved.secrets, told=True)
 
@@ -98,7 +96,8 @@ async def _switch(
     link = Link(target)
     link.secrets, link.secrets_saved = secrets or Secrets(), told
     if old.target is None:  # What was typed before there was anywhere to send it.
-        link.workspace.current.draft = old.workspace.current.draft
+        link.workspace.current.write(old.workspace.current.draft)
+        link.drafts.note(link.workspace.current)
         old.workspace.discard(old.workspace.current)
     await old.close()
     link.open()

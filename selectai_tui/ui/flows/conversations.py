@@ -47,14 +47,16 @@ async def switch(screen: MainScreen) -> None:
     def read_ahead(row: object) -> None:
         nonlocal pointed_at
         pointed_at = row
-        screen.start_flow("reading", "prefetch", lambda: pointed_at)
+        screen.flows.start("reading", "prefetch", lambda: pointed_at)
 
+    in_use = {chat.key: chat for chat in workspace.chats}  # A chat's id can change while this is open.
     options = [Option(row, row.title, row.description) for row in presenting.unlisted(workspace)]
     options += [
         Option(info, info.title, info.description or "", info.last_used) for info in workspace.conversations
     ]
     if row := await screen.app.push_screen_wait(Picker("Switch to", options, on_highlight=read_ahead)):
-        screen.open_chat(workspace.chat_for(row.id))
+        chat = in_use.get(row.id)
+        screen.open_chat(chat if chat and chat in workspace.chats else workspace.chat_for(row.id))
 
 
 async def edit_attributes(screen: MainScreen) -> None:
@@ -120,11 +122,8 @@ async def _drop(screen: MainScreen, chosen: list[ConversationInfo]) -> None:
         finally:
             gone = {id for id in ids if workspace.info(id) is None}
             screen.sidebar.marked -= gone
-            screen.app.notify(
-                f"Dropped {len(gone):,} of {plural(len(ids), 'conversation')}."
-                if len(gone) < len(ids)
-                else f"Dropped {plural(len(ids), 'conversation')}."
-            )
+            part = f"{len(gone):,} of " if len(gone) < len(ids) else ""
+            screen.app.notify(f"Dropped {part}{plural(len(ids), 'conversation')}.")
 
 
 async def _discard(screen: MainScreen, chat: Chat) -> None:
@@ -152,7 +151,7 @@ async def refresh_all(screen: MainScreen) -> None:
     link = screen.link
     if link.error:
         link.open()
-        screen.start_flow("connecting", "connect", link, again=True)
+        screen.flows.start("connecting", "connect", link, once_for=link)
     elif link.workspace.listed:
         await link.workspace.refresh()
         screen.app.notify("Up to date.", timeout=1.5)

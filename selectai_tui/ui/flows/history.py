@@ -10,6 +10,7 @@ from selectai_tui.ui.history.cleanup import CleanupScreen
 from selectai_tui.ui.history.expiry import ExpiryScreen
 from selectai_tui.ui.history.exporting import export_flow
 from selectai_tui.ui.history.search import SearchScreen
+from selectai_tui.ui.modals.waiting import wait_for
 
 if TYPE_CHECKING:
     from selectai_tui.ui.main_screen import MainScreen
@@ -53,5 +54,5 @@ async def export_marked(screen: MainScreen) -> None:
 
 async def export_all(screen: MainScreen) -> None:
     workspace = screen.workspace
-    await workspace.refresh_list()
+    await wait_for(screen.app, "Listing the conversations", workspace.refresh_list())
     await export_flow(screen.app, workspace.backend, workspace.conversations)

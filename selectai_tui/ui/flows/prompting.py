@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import asyncio
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from selectai_tui.core.chat import Chat
-from selectai_tui.core.errors import ConnectFailed, InvalidInput
+from selectai_tui.core.errors import ConnectFailed, InvalidInput, SelectAIError
 from selectai_tui.core.exchanges import State
 from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, context_length
 from selectai_tui.core.prompts import AmbiguousPrefix, Prompt, read_prompt, typed_action
 from selectai_tui.core.records import Action, Profile, Turn
-from selectai_tui.core.text import one_line
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.settings.config_edits import save_default_profile
-from selectai_tui.ui.editor import edit_outside
-from selectai_tui.ui.modals.dialog import Choose, Confirm, Paragraph
+from selectai_tui.ui.editor import Editing
+from selectai_tui.ui.modals.dialog import Choose, Confirm
 from selectai_tui.ui.modals.picker import Option, Picker
 from selectai_tui.ui.modals.viewer import Viewer
 from selectai_tui.ui.modals.waiting import wait_for
@@ -28,17 +29,34 @@ async def send(screen: MainScreen) -> None:
     link, chat = screen.link, screen.workspace.current
     text = chat.draft
     if not text.strip():
-        if (entry := screen.transcript.cursor_entry) and (entry.table or (entry.reply and entry.reply.table)):
+        if (entry := screen.transcript.cursor_entry) and entry.rows:
             screen.action_flow("explore")  # As the turn's own hint says.
-        return
+        return None
     if link.error or link.target is None:
         again = screen.key_name("refresh_all" if link.error else "connections")
         raise ConnectFailed("There is no connection, so your prompt is kept here.", f"Press {again}.")
-    if link.connecting:
-        link.queued = text
-        screen.show_all()
-    elif prompt := await _read_draft(screen, chat):
-        await submit(screen, chat, prompt, replacing=chat.revising, draft=text)
+    if not (prompt := await _read_draft(screen, chat)):
+        return None
+    if link.connecting or not chat.history.loaded:
+        chat = await _wait_until_ready(screen, chat)
+        if not (chat.queued and chat.draft.startswith(text)):
+            chat.queued = False
+            return screen.show_all()
+        chat.queued = False
+    return await submit(screen, chat, prompt, replacing=chat.revising, draft=text)
+
+
+async def _wait_until_ready(screen: MainScreen, chat: Chat) -> Chat:
+    """The chat to send in, which is `queued` unless that was cancelled or cannot be done."""
+    link, chat.queued = screen.link, True
+    screen.show_all()
+    if link.attempt and link.connecting:
+        await asyncio.wait([link.attempt])
+        chat = link.workspace.current if link.resume else chat
+    with suppress(SelectAIError):  # The pane says what went wrong.
+        await chat.load()  # Its last turn names its profile.
+    chat.queued &= link is screen.link and not link.error and chat.history.loaded
+    return chat
 
 
 async def submit(
@@ -61,23 +79,22 @@ async def submit(
         warning = "This prompt may still be running. If it is stored, sending it again will repeat it."
         if not await app.push_screen_wait(Confirm("Send it again?", warning, "Send again")):
             return
+    deleted: list[Turn] | None = []
     if replacing and _is_sent_along(screen, chat, replacing):
-        body = [
-            Paragraph("The model will still see the earlier turn unless you delete it."),
-            Paragraph(one_line(replacing.prompt, 200), classes="quote"),
-        ]
-        answers = {"Keep it and send": False, "Delete it and send": True}
-        question = Choose("Delete the earlier turn?", body, answers, danger="Delete it and send")
-        if (delete := await app.push_screen_wait(question)) is None:
+        from selectai_tui.ui.flows.turns import offer_to_delete
+
+        if (deleted := await offer_to_delete(screen, replacing)) is None:
             return
-        if delete:
-            await workspace.backend.delete_prompts([replacing.id], force=True)
-            workspace.forget_turns([replacing])
     if draft is not None:
         chat.take_from_draft(draft)
+    if deleted:
+        workspace.forget_turns(deleted)
+    screen.clear_errors()
     chat.send(prompt, profile.name)
     if chat is workspace.current:
         screen.transcript.jump(to_end=True)
+    if deleted:
+        screen.flows.start("turns", "follow_up_deleting", deleted, once_for=replacing)
 
 
 def _is_sent_along(screen: MainScreen, chat: Chat, turn: Turn) -> bool:
@@ -105,9 +122,7 @@ async def _read_draft(screen: MainScreen, chat: Chat) -> Prompt | None:
 
 async def _profile(screen: MainScreen, chat: Chat) -> Profile | None:
     workspace = screen.workspace
-    if not chat.history.loaded:  # Its last turn names its profile.
-        await chat.load()
-    if not workspace.profile_for(chat):
+    if not workspace.profile_for(chat) and not any(profile.enabled for profile in workspace.profiles or ()):
         await workspace.refresh_profiles()
     return workspace.profile_for(chat) or await _choose_for(screen, chat)
 
@@ -129,7 +144,7 @@ async def _choose_for(screen: MainScreen, chat: Chat) -> Profile | None:
 async def pick_profile(screen: MainScreen, chat: Chat) -> Profile | None:
     workspace = screen.workspace
     if not workspace.profiles:
-        await workspace.refresh_profiles()
+        await wait_for(screen.app, "Looking for AI profiles", workspace.refresh_profiles())
     profiles, current = workspace.profiles or [], workspace.profile_for(chat)
     if not profiles:
         await screen.app.push_screen_wait(
@@ -181,7 +196,7 @@ def _set_action(screen: MainScreen, action: Action) -> None:
         )
     else:
         chat.action = action
-        screen.show_all()
+        screen.workspace.changed(chat)
 
 
 async def cancel(screen: MainScreen) -> None:
@@ -190,6 +205,9 @@ async def cancel(screen: MainScreen) -> None:
         chat.cancel()
     elif screen.link.connecting:
         screen.link.cancel()
+    elif chat.queued or (chat.revising and screen.focused is screen.prompt):
+        chat.queued, chat.revising = False, None
+        screen.show_all()
     elif screen.transcript.marked or screen.sidebar.marked:
         screen.clear_marks()
         return
@@ -200,10 +218,14 @@ async def cancel(screen: MainScreen) -> None:
 async def external_editor(screen: MainScreen) -> None:
     chat = screen.workspace.current
     before = chat.draft
-    if (text := await edit_outside(screen.app, before)) != before:
-        chat.take_from_draft(before)
-        chat.give_back(text)
-        screen.workspace.changed(chat)
+
+    def take(text: str) -> None:
+        if text != before:
+            chat.write(text + chat.draft.removeprefix(before))
+            screen.workspace.changed(chat)
+
+    screen.editing = await in_daemon_thread(Editing, before, take)
+    await screen.editing.run(screen.app)
 
 
 async def show_prompt(screen: MainScreen) -> None:

@@ -22,8 +22,7 @@ async def load_chat(screen: MainScreen, chat: Chat) -> None:
         await workspace.reread(chat)
 
 
-async def load_page(screen: MainScreen, direction: Direction) -> None:
-    chat = screen.workspace.current
+async def load_page(screen: MainScreen, chat: Chat, direction: Direction) -> None:
     history = chat.history
     await {
         "older": history.load_older,

@@ -14,7 +14,7 @@ from selectai_tui.core.text import one_line
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.ui.clipboard import copy
 from selectai_tui.ui.flows.prompting import pick_action, pick_profile, submit
-from selectai_tui.ui.modals.dialog import Confirm, Paragraph
+from selectai_tui.ui.modals.dialog import Choose, Confirm, Paragraph
 from selectai_tui.ui.modals.picker import Option, Picker
 from selectai_tui.ui.modals.viewer import Viewer
 from selectai_tui.ui.modals.waiting import wait_for
@@ -60,12 +60,13 @@ async def copy_code(screen: MainScreen) -> None:
     blocks = await in_daemon_thread(code_blocks, entry.response)
     if not blocks:
         return screen.app.notify("This reply has no code block.")
-    options = [
-        Option(block, f"{number}  {one_line(block.code, 60)}", "", block.language)
-        for number, block in enumerate(blocks, 1)
-    ]
-    chosen = blocks[0] if len(blocks) == 1 else await screen.app.push_screen_wait(Picker("Copy", options))
-    return copy(screen.app, chosen.code, "the code") if chosen else None
+    code = await pick_code(screen, "Copy which block?", [block.code for block in blocks])
+    return None if code is None else copy(screen.app, code, "the code")
+
+
+async def pick_code(screen: MainScreen, title: str, blocks: list[str]) -> str | None:
+    options = [Option(code, f"{number}  {one_line(code, 70)}") for number, code in enumerate(blocks, 1)]
+    return blocks[0] if len(blocks) == 1 else await screen.app.push_screen_wait(Picker(title, options))
 
 
 async def edit_prompt(screen: MainScreen) -> None:
@@ -74,7 +75,8 @@ async def edit_prompt(screen: MainScreen) -> None:
     if untouched:
         chat.draft = ""
     chat.give_back(entry.prompt)
-    chat.recalled, chat.revising, chat.action = untouched, entry.turn, _action_of(entry)
+    chat.recalled, chat.reused = untouched, True
+    chat.revising, chat.action = entry.turn, _action_of(entry)
     screen.workspace.changed(chat)
     screen.set_focus(screen.prompt)
 
@@ -97,9 +99,31 @@ async def ask_differently(screen: MainScreen) -> None:
 async def _ask_again(
     screen: MainScreen, entry: Entry, action: Action, profile: Profile | None = None
 ) -> None:
-    given_back = entry.prompt if entry.error else None
     prompt, chat = plain_prompt(entry.prompt, action), screen.workspace.current
+    given_back = entry.prompt if entry.error and chat.holds_block(entry.prompt) else None
     await submit(screen, chat, prompt, profile=profile, replacing=entry.turn, draft=given_back)
+
+
+async def offer_to_delete(screen: MainScreen, turn: Turn) -> list[Turn] | None:
+    """Before its prompt is asked anew: what was deleted, or None if the user backed out."""
+    from selectai_tui.core.secrets import masked
+
+    body = [
+        Paragraph("The model will still see the earlier turn unless you delete it."),
+        Paragraph(one_line(await in_daemon_thread(masked, turn.prompt), 200), classes="quote"),
+        Paragraph("It is deleted first, so it is gone even if the new prompt fails.", classes="muted"),
+    ]
+    answers = {"Keep it and send": [], "Delete it and send": [turn]}
+    question = Choose("Delete the earlier turn?", body, answers, danger="Delete it and send")
+    if doomed := await screen.app.push_screen_wait(question):
+        await screen.workspace.backend.delete_prompts([turn.id], force=True)
+    return doomed
+
+
+async def follow_up_deleting(screen: MainScreen, deleted: list[Turn]) -> None:
+    from selectai_tui.ui.history.deleting import follow_up
+
+    await follow_up(screen.app, screen.workspace, deleted)
 
 
 def _action_of(entry: Entry) -> Action:

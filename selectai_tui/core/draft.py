@@ -1,0 +1,34 @@
+"""The prompt that is being written in a chat."""
+
+from __future__ import annotations
+
+from selectai_tui.core.records import Action, Turn
+
+
+class Drafting:
+    def __init__(self) -> None:
+        self.draft = ""
+        self.action = Action.CHAT
+        self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
+        self.reused = False  # It was made from an earlier prompt.
+        self.revising: Turn | None = None  # The turn that it is meant to replace.
+        self.queued = False  # Enter came before it could be sent.
+
+    def write(self, text: str, *, recalled: bool = False) -> None:
+        self.draft, self.recalled = text, recalled
+        self.reused = bool(text) and (recalled or self.reused)
+
+    def give_back(self, text: str) -> None:
+        """Put `text` in the draft, ahead of anything typed since."""
+        if text and not self.holds_block(text):
+            self.write(f"{text}\n\n{self.draft}" if self.draft.strip() else text)
+        self.recalled = False
+
+    def holds_block(self, text: str) -> bool:
+        """Whether `text` stands in the draft as `give_back` leaves it."""
+        return self.draft == text or self.draft.startswith(f"{text}\n\n")
+
+    def take_from_draft(self, text: str) -> None:
+        """Remove what the draft was a moment ago, leaving anything that was typed after it."""
+        self.write(self.draft[len(text) + 2 :] if self.holds_block(text) else self.draft.removeprefix(text))
+        self.revising = None
