@@ -44,7 +44,7 @@ async def connect(screen: MainScreen, link: Link) -> None:
         screen.show_all()
         await asyncio.wait([link.attempt])
         if link is not screen.link:
-            return None
+            return
         if link.error is None:
             break
         link.asking = isinstance(link.error, PasswordNeeded | ModelNeeded)
