@@ -86,6 +86,8 @@ class Client:
 
     async def list_conversations(self, limit: int | None = None) -> list[ConversationInfo]:
         """The same list as records, with titles and times, from one query."""
+        if limit is not None and (not isinstance(limit, int) or limit < 0):
+            raise InvalidInput("The limit must be a whole number, 0 or more.", "Leave it out to get all.")
         return await self._backend.list_conversations(limit)
 
     async def list_profiles(self) -> list[Profile]:

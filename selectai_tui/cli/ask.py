@@ -119,12 +119,14 @@ async def _stored_turn(
     backend: Backend, conversation_id: str, prompt: Prompt, before: list[Turn], unknown: OutcomeUnknown
 ) -> Turn:
     """The turn, if it was stored although its answer never reached us."""
+    from selectai_tui.core.exchanges import Exchange
+
+    sent = Exchange(prompt, None)
+    sent.left, sent.follows = True, before[0].position if before else None
     with suppress(SelectAIError):
-        past = before[0].position if before else None
-        for turn in await backend.list_turns(
-            TurnFilter(conversation_id), limit=100, newest_first=False, past=past
-        ):
-            if (turn.prompt, turn.action) == (prompt.text, prompt.action):
+        where = TurnFilter(conversation_id)
+        for turn in await backend.list_turns(where, limit=100, newest_first=False, past=sent.follows):
+            if sent.could_be(turn):
                 return turn
     raise OutcomeUnknown(unknown.title, _may_still_arrive(conversation_id), unknown.details)
 

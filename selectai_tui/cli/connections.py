@@ -10,9 +10,10 @@ from selectai_tui.cli.running import with_passwords
 from selectai_tui.cli.terminal import UsageError, can_ask, confirm, out_json, out_rows, read_stdin, say
 from selectai_tui.connecting import PasswordNeeded, Secret, Secrets, remember
 from selectai_tui.connecting.forms import Form, remove_connection, save_form, tidy_form, try_form
+from selectai_tui.connecting.targets import shown_connection
 from selectai_tui.core.errors import ConnectFailed, SelectAIError
 from selectai_tui.core.profiles import find_profile
-from selectai_tui.settings.config import load_config
+from selectai_tui.settings.config import config_warnings, load_config
 from selectai_tui.settings.config_edits import check_name
 
 _PASSWORD_BYTES = 4096
@@ -103,7 +104,7 @@ def _with(form: Form, secrets: Secrets) -> Form:
 
 async def _list(args: Namespace) -> None:
     config = load_config()
-    saved = config.connections.values()
+    saved = [shown_connection(connection) for connection in config.connections.values()]
     if args.json:
         out_json([one._asdict() | {"last_used": one.name == config.last_used} for one in saved])
     elif saved:
@@ -113,6 +114,8 @@ async def _list(args: Namespace) -> None:
         )
     else:
         say("No connection is saved. Add one with: selectai-tui connection add NAME --user U --dsn D")
+    for warning in config_warnings():
+        say(warning)
 
 
 async def _remove(args: Namespace) -> None:

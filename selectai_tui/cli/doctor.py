@@ -8,8 +8,9 @@ from contextlib import AsyncExitStack
 from selectai_tui.cli.parser import Commands, add_command
 from selectai_tui.cli.running import choose_profile, open_backend, target_of
 from selectai_tui.cli.terminal import out, say
-from selectai_tui.doctor.checks import Finding, check_all
+from selectai_tui.doctor.checks import Finding, Status, check_all
 from selectai_tui.doctor.live import MODEL_CALLS, LiveCheck
+from selectai_tui.settings.config import config_warnings
 
 
 def register(commands: Commands) -> None:
@@ -20,6 +21,8 @@ def register(commands: Commands) -> None:
 
 
 async def _doctor(args: Namespace) -> int:
+    for warning in config_warnings():
+        _show(Finding("config", Status.WARNING, warning))
     target = target_of(args)
     say(f"Checking {target.label}.")
     async with AsyncExitStack() as stack:

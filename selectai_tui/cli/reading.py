@@ -7,7 +7,7 @@ from argparse import Namespace
 
 from selectai_tui.cli.parser import Commands, add_command
 from selectai_tui.cli.running import open_backend
-from selectai_tui.cli.terminal import local_time, out, out_json, out_json_text, out_rows, say
+from selectai_tui.cli.terminal import local_date, local_time, out, out_json, out_json_text, out_rows, say
 from selectai_tui.core.conversation import iter_turns
 from selectai_tui.core.export import Format, conversation_json, document
 from selectai_tui.core.lookup import find_conversation
@@ -36,7 +36,7 @@ async def _list(args: Namespace) -> None:
 
 
 def _row(info: ConversationInfo) -> tuple[object, ...]:
-    expires = info.expires.date() if info.expires else "never"
+    expires = local_date(info.expires) if info.expires else "never"
     return info.id, local_time(info.last_used), info.turn_count, expires, info.title
 
 

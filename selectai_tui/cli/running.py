@@ -15,7 +15,7 @@ from selectai_tui.connecting import ModelNeeded, PasswordNeeded, Secrets, Target
 from selectai_tui.connecting.targets import require_target
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.errors import SelectAIError
-from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, default_profile, find_profile
+from selectai_tui.core.profiles import check_profiles, default_profile
 from selectai_tui.settings.config import load_config
 
 T = TypeVar("T")
@@ -79,15 +79,12 @@ async def choose_profile(backend: Backend, given: str | None, *preferred: str | 
     """--profile, else the first preferred one that is enabled, else the only enabled one, else ask."""
     if given:
         return given
-    profiles = [profile for profile in await backend.list_profiles() if profile.enabled]
-    if not profiles:
-        raise SelectAIError(
-            "This user has no enabled AI profile.", f"{WHAT_A_PROFILE_IS} Create one:", CREATE_PROFILE
-        )
-    names = ", ".join(profile.name for profile in profiles)
+    profiles = await backend.list_profiles()
+    check_profiles(profiles)
+    names = ", ".join(profile.name for profile in profiles if profile.enabled)
     chosen = default_profile(profiles, *preferred)
     if chosen is None and can_ask():
-        chosen = find_profile(profiles, ask_line(f"Which AI profile ({names})?"))
+        chosen = default_profile(profiles, named=ask_line(f"Which AI profile ({names})?"))
     if chosen is None:
         raise SelectAIError("There is more than one AI profile.", f"Add --profile with one of: {names}.")
     return chosen.name

@@ -70,6 +70,13 @@ def local_time(moment: datetime) -> str:
     return f"{moment.astimezone():%Y-%m-%d %H:%M}"
 
 
+def local_date(moment: datetime) -> str:
+    try:
+        return str(moment.astimezone().date())
+    except (OverflowError, OSError):  # An expiry beyond the system's calendar.
+        return str(moment.date())
+
+
 def can_ask() -> bool:
     return sys.stdin is not None and sys.stdin.isatty() and sys.stderr.isatty()
 

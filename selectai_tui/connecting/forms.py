@@ -22,12 +22,13 @@ from selectai_tui.connecting.secrets import (
 )
 from selectai_tui.connecting.targets import Target, saved_target
 from selectai_tui.core.errors import FileProblem, InvalidInput, SelectAIError
+from selectai_tui.core.files import make_private_folder
 from selectai_tui.core.records import Profile
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.settings.config import Connection, load_config
 from selectai_tui.settings.config_edits import check_name, delete_connection, save_connection
 from selectai_tui.settings.drafts import move_drafts
-from selectai_tui.settings.files import file_errors, make_private_folder
+from selectai_tui.settings.files import file_errors
 from selectai_tui.settings.passwords import KeyringProblem, get_password
 from selectai_tui.settings.paths import wallets_dir
 

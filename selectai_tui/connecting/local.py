@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from selectai_tui.connecting.logins import absolute
 from selectai_tui.connecting.secrets import Secret, Secrets, delete_secrets, save_secrets
 from selectai_tui.connecting.targets import local_target
 from selectai_tui.core.errors import SelectAIError
+from selectai_tui.core.files import typed_path
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.settings import paths
 from selectai_tui.settings.config import LocalSettings, load_config
@@ -36,7 +36,7 @@ def model_choice(settings: LocalSettings) -> ModelChoice:
     from selectai_tui.backends.local.models import ModelChoice
 
     if not settings.url and settings.model and settings.model.lower().endswith(".gguf"):
-        return ModelChoice(path=_path(settings.model))
+        return ModelChoice(path=typed_path(settings.model))
     return ModelChoice(name=settings.model, url=settings.url)
 
 
@@ -65,7 +65,7 @@ async def open_local_mode(settings: LocalSettings, api_key: str | None, needs_mo
     choice = await in_daemon_thread(_prepare, settings, needs_model)
     from selectai_tui.backends.local.backend import open_local
 
-    data = _path(settings.data) if settings.data else None
+    data = typed_path(settings.data) if settings.data else None
     return await open_local(choice, paths.local_store(), data, api_key)
 
 
@@ -79,7 +79,3 @@ def _prepare(settings: LocalSettings, needs_model: bool) -> ModelChoice:
     import selectai_tui.backends.local.backend  # noqa: F401  # Here, so that the event loop never waits for it.
 
     return choice
-
-
-def _path(text: str) -> Path:
-    return Path(absolute(text) or "")

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
+from selectai_tui.core.files import typed_path
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.settings.config import Connection
 
@@ -15,9 +15,8 @@ if TYPE_CHECKING:
 
 
 def absolute(path: str | None) -> str | None:
-    """A path as it is typed, or pasted in quotes."""
-    text = (path or "").strip().strip("'\"")
-    return str(Path(os.path.expanduser(text)).absolute()) if text else None  # noqa: PTH111  # It cannot raise.
+    """None for a path that was left blank."""
+    return str(typed_path(path)) if path and path.strip(" \t\r\n'\"") else None
 
 
 def destination(connection: Connection) -> str:

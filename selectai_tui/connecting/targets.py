@@ -78,7 +78,28 @@ def local_target(settings: LocalSettings) -> Target:
 
 
 def saved_target(connection: Connection) -> Target:
-    return Target(f"{connection.user}@{connection.name}", f"connection:{connection.name}", connection)
+    user = connection.user.partition("/")[0]
+    return Target(f"{user}@{connection.name}", f"connection:{connection.name}", connection)
+
+
+def shown_connection(connection: Connection) -> Connection:
+    """For showing only: without any password that was written into the config file by hand."""
+    from selectai_tui.core.secrets import MASK
+
+    user, slash, _ = connection.user.partition("/")
+    proxy = connection.proxy and re.sub(r"(?s).*@", f"{MASK}@", connection.proxy)
+    dsn = connection.dsn
+    if re.search(r"(?i)@|passw|pwd", dsn):
+        from selectai_tui.backends.oracle.address import read_address
+
+        try:
+            address = read_address(dsn)
+        except InvalidInput:  # Any part of it may be the password.
+            dsn = MASK
+        else:
+            login = (address.user or "") + (f"/{MASK}" if address.password else "")
+            dsn = f"{login}@{address.dsn}" if login else address.dsn
+    return connection._replace(user=f"{user}/{MASK}" if slash else user, dsn=dsn, proxy=proxy)
 
 
 def _environment_target() -> Target:

@@ -18,15 +18,18 @@ from typing import TextIO
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.conversation import iter_turns
 from selectai_tui.core.errors import ConversationGone, FileProblem
+from selectai_tui.core.files import expanded, make_private_folder
 from selectai_tui.core.records import Action, ConversationInfo, Turn, TurnFilter
-from selectai_tui.core.replies import ReplyKind, read_reply
+from selectai_tui.core.replies import ReplyKind, closing_fence, fenced, read_reply
+from selectai_tui.core.secrets import masked_together
 from selectai_tui.core.text import plural
+from selectai_tui.core.threads import in_daemon_thread
 
 FORMAT_VERSION = 1
 
 _WRITE_CHARACTERS = 256_000
 _NAME_CHARACTERS = 48  # At four bytes each, well within a file name's 255.
-_FENCE = re.compile(r"^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$", re.MULTILINE)
+_MASKING_CONTEXT = 4000
 
 
 class Format(StrEnum):
@@ -77,7 +80,7 @@ def conversation_markdown(info: ConversationInfo) -> str:
 
 def turn_markdown(turn: Turn) -> str:
     heading = " · ".join(_literal(part) for part in (_time(turn.created), turn.action, turn.profile) if part)
-    prompt = _fenced(turn.prompt, "text")
+    prompt = fenced(turn.prompt, "text")
     return f"\n## {heading}\n\nPrompt `{turn.id}`:\n\n{prompt}\n\n{_reply_markdown(turn)}\n"
 
 
@@ -111,22 +114,24 @@ async def export_conversations(
     A file is either complete or removed, also when this is cancelled.
     """
     done = Exported()
-    folder = Path(os.path.expanduser(folder))  # noqa: ASYNC240, PTH111 - Path's own raises for ~nobody.
+    folder = expanded(folder)
 
-    async def turns_of(info: ConversationInfo) -> AsyncIterator[Turn]:
-        empty = True
-        async for turn in iter_turns(backend, TurnFilter(info.id)):
-            empty = False
+    async def chosen(turn: Turn | None, rest: AsyncIterator[Turn]) -> AsyncIterator[Turn]:
+        while turn:
             if only is None or turn.id in only:
                 done.turns += 1
                 yield turn
-        if empty:
-            await backend.get_conversation(info.id)  # Raises if it is gone rather than empty.
+            turn = await anext(rest, None)
 
     for info in conversations:
-        stem = _file_stem(info) + ("" if only is None else "-selection")
         try:
-            done.files.append(await _write(folder, stem, format, document(info, turns_of(info), format)))
+            turns = iter_turns(backend, TurnFilter(info.id))
+            if not (first := await anext(turns, None)):
+                await backend.get_conversation(info.id)  # Raises if it is gone rather than empty.
+            stem = await in_daemon_thread(_file_stem, info, first) + ("" if only is None else "-selection")
+            done.files.append(
+                await _write(folder, stem, format, document(info, chosen(first, turns), format))
+            )
         except ConversationGone:
             done.gone.append(info)
         except OSError as error:
@@ -140,6 +145,7 @@ async def export_conversations(
 
 
 async def _write(folder: Path, stem: str, format: Format, pieces: AsyncIterator[str]) -> Path:
+    # Not daemon threads: quitting must wait until an unfinished file has been removed.
     creating = asyncio.ensure_future(asyncio.to_thread(_create, folder, stem, format))
     try:
         path, file = await asyncio.shield(creating)
@@ -157,7 +163,7 @@ async def _write(folder: Path, stem: str, format: Format, pieces: AsyncIterator[
 
 
 def _create(folder: Path, stem: str, format: Format) -> tuple[Path, TextIO]:
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private_folder(folder)
     numbers = count(2)
     path = folder / f"{stem}.{format}"
     while True:
@@ -184,9 +190,12 @@ def _remove(path: Path, file: TextIO) -> None:
     path.unlink(missing_ok=True)
 
 
-def _file_stem(info: ConversationInfo) -> str:
+def _file_stem(info: ConversationInfo, first: Turn | None) -> str:
     """The date in front keeps the name from being hidden, an option, or one that Windows reserves."""
-    words = "-".join(re.findall(r"\w+", info.title.lower()))[:_NAME_CHARACTERS].rstrip("-")
+    # A title is written from the first turn, and may hold a secret that is recognised only there.
+    sources = (info.description or "", *((first.prompt, first.response) if first else ()))
+    title = masked_together(info.title, *(text[:_MASKING_CONTEXT] for text in sources))[0]
+    words = "-".join(re.findall(r"\w+", title.lower()))[:_NAME_CHARACTERS].rstrip("-")
     return f"{info.created:%Y-%m-%d}-{words or 'conversation'}"
 
 
@@ -194,10 +203,10 @@ def _reply_markdown(turn: Turn) -> str:
     if turn.action != Action.CHAT:
         reply = read_reply(turn.response, turn.action, stored=True)
         if reply.kind is ReplyKind.SQL and reply.sql:
-            return _fenced(reply.sql, "sql") + "\n\n*Only the SQL is stored, not its rows.*" * reply.sql_only
+            return fenced(reply.sql, "sql") + "\n\n*Only the SQL is stored, not its rows.*" * reply.sql_only
         if reply.kind is ReplyKind.ROWS:
-            return _fenced(turn.response, "json")
-    return _with_fences_closed(turn.response)
+            return fenced(turn.response, "json")
+    return turn.response + closing_fence(turn.response)  # Or it would swallow the turns after it.
 
 
 def _sql_only(turn: Turn) -> bool:
@@ -211,19 +220,3 @@ def _time(moment: datetime) -> str:
 def _literal(text: str) -> str:
     """One line in which nothing is read as Markdown or HTML."""
     return re.sub(r"[\\`*_\[\]<>#|~&]|^[-+=]", r"\\\g<0>", " ".join(text.split()))
-
-
-def _fenced(text: str, language: str) -> str:
-    fence = "`" * (max(map(len, re.findall("``+", text)), default=2) + 1)
-    return f"{fence}{language}\n{text}\n{fence}"
-
-
-def _with_fences_closed(markdown: str) -> str:
-    """A reply cut short inside a code block would otherwise swallow the turns after it."""
-    opened = ""
-    for fence, rest in _FENCE.findall(markdown):
-        if not opened:
-            opened = fence
-        elif fence.startswith(opened) and not rest.strip():
-            opened = ""
-    return f"{markdown}\n{opened}" if opened else markdown

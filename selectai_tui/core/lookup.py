@@ -77,7 +77,9 @@ async def find_turn(backend: Backend, name: str) -> Turn:
 
 
 def _ambiguous(name: str, noun: str, matches: list[tuple[str, str]]) -> InvalidInput:
-    lines = [f"{id}  {one_line(text, 60)}" for id, text in matches[:_LISTED]]
+    from selectai_tui.core.secrets import masked
+
+    lines = [f"{id}  {one_line(masked(text), 60)}" for id, text in matches[:_LISTED]]
     more = ["…and more"] if len(matches) > _LISTED else []
     return InvalidInput(
         f'"{one_line(name, 80)}" matches more than one {noun}.',

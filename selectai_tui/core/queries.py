@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.text import utf8_size
@@ -14,13 +14,14 @@ _TOKEN = re.compile(
     r"""
       (?P<comment> --[^\n]* | /\*.*?\*/ )
     | n?q'(?: \[.*?\] | \{.*?\} | \(.*?\) | <.*?> | (?P<quote>[^\s\[{(<]).*?(?P=quote) )'
-    | '[^']*' | "[^"]*"
+    | '[^']*' | "[^"]*" | `[^`]*` | \[[\w\ ]+\]  # The last two are SQLite's names.
     | (?P<unclosed> n?q' | ['"] | /\* )
     | \d+(?:\.\d*)?(?:e[+-]?\d+)?(?:f(?!or\b)|d(?!elete\b))?  # A word may follow a number with no space.
     | [\w$\#]+ | \S
     """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
+_AFTER_A_NAME = re.compile(r"\s*(?:[.,+*/|-]|(?:from|as)\b)", re.IGNORECASE)
 _WRITES = ("INSERT", "UPDATE", "DELETE", "INTO")  # INTO also stands for MERGE and SQLite's REPLACE.
 _STATEMENTS = ("SELECT", "WITH", "CREATE", "ALTER", "DROP", "GRANT", "REVOKE", "BEGIN", "DECLARE")
 
@@ -38,6 +39,16 @@ def check_query(sql: str) -> str:
     return sql[:end].strip()
 
 
+def unlike_a_prompt(query: str) -> str:
+    """With a first column called AI in quotes: a logon trigger may have given the session an AI profile."""
+    start = list(islice((token for token in _TOKEN.finditer(query) if not token["comment"]), 2))
+    return f'{query[: start[1].start()]}"AI"{query[start[1].end() :]}' if _is_select_ai(start) else query
+
+
+def _is_select_ai(tokens: list[re.Match[str]]) -> bool:
+    return [token[0].upper() for token in tokens] == ["SELECT", "AI"]
+
+
 def _tokens(sql: str) -> list[re.Match[str]]:
     tokens = []
     for token in _TOKEN.finditer(sql):
@@ -46,9 +57,8 @@ def _tokens(sql: str) -> list[re.Match[str]]:
             raise InvalidInput(f"The {token[0]} on line {line} is never closed.", "Close it.")
         if not token["comment"]:
             tokens.append(token)
-        # Before reading on, since an apostrophe in a prompt opens no string. `ai.name` is a column.
-        start = [word[0].upper() for word in tokens] if len(tokens) == 2 else None
-        if start == ["SELECT", "AI"] and not sql.startswith(".", token.end()):
+        # Before reading on, since an apostrophe in a prompt opens no string.
+        if len(tokens) == 2 and _is_select_ai(tokens) and not _AFTER_A_NAME.match(sql, tokens[1].end()):
             raise InvalidInput("SELECT AI is a prompt, not a query.", "Send it from the prompt instead.")
     return tokens
 

@@ -32,6 +32,7 @@ _QUERY = (
     r"(?is)(?:[\s(]|--[^\n]*+|/\*.*?\*/)*+"
     r"(?:select\b|with\s++(?:recursive\s++)?(?:\"[^\"]*+\"|[\w$#]++)\s*+(?:\([^()]*+\)\s*+)?as\s*+\()"
 )
+_FENCE = r"(?m)^ {0,3}(`{3,}(?!.*`)|~{3,})(.*)$"
 _SENTENCE_END = r"[.!?:。][*_)”]*\Z"
 _SQL_LANGUAGES = ("sql", "plsql", "pl/sql", "oracle", "oraclesql", "oracle-sql", "sqlite", "")
 _SOURCE = r"\s*- (.+?) \(((?:\w+://|/).*?)(?:, offsets? \[.*\])?\)\s*"
@@ -121,6 +122,23 @@ def code_blocks(markdown: str) -> list[CodeBlock]:
         for token in _block_parser().parse(markdown)
         if token.type in ("fence", "code_block")
     ]
+
+
+def fenced(text: str, language: str) -> str:
+    """A code block that nothing in `text` can end."""
+    fence = "`" * (max(map(len, re.findall("``+", text)), default=2) + 1)
+    return f"{fence}{language}\n{text}\n{fence}"
+
+
+def closing_fence(markdown: str) -> str:
+    """What must follow a reply that was cut short inside a code block; else nothing."""
+    opened = ""
+    for fence, rest in re.findall(_FENCE, markdown):
+        if not opened:
+            opened = fence
+        elif fence.startswith(opened) and not rest.strip():
+            opened = ""
+    return f"\n{opened}" if opened else ""
 
 
 @cache

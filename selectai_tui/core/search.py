@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import re
 from collections.abc import AsyncIterator
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.records import Match
 from selectai_tui.core.secrets import MASK, masked_together
 from selectai_tui.core.text import one_line, printable, utf8_size
+from selectai_tui.core.threads import in_daemon_thread
 
 PAGE = 50
 TEXT_BYTES = 1000
@@ -49,7 +49,7 @@ async def search(backend: Backend, text: str, page_size: int = PAGE) -> AsyncIte
     past = None
     while True:
         matches = await backend.search(text, limit=page_size, past=past)
-        yield await asyncio.to_thread(list, (_hit(match, text) for match in matches))
+        yield await in_daemon_thread(_hits, matches, text)
         if len(matches) < page_size:
             return
         past = matches[-1].position
@@ -58,6 +58,10 @@ async def search(backend: Backend, text: str, page_size: int = PAGE) -> AsyncIte
 def occurrences(text: str) -> re.Pattern[str]:
     """Finds `text` whatever its case and its white space, which a snippet does not keep."""
     return re.compile(r"\s+".join(map(re.escape, text.split())) or "(?!)", re.IGNORECASE)
+
+
+def _hits(matches: list[Match], text: str) -> list[Hit]:
+    return [_hit(match, text) for match in matches]
 
 
 def _hit(match: Match, text: str) -> Hit:

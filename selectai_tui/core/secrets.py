@@ -122,7 +122,11 @@ _RULES = (
         r"create_credential\s*\((?:\s*'[^'\n]*'\s*,){2}\s*'(?P<key>[^'\n]+)'\s*\)",
     ),
     _Rule("password", ("identified",), rf"identified\s+by\s+{_VALUE}", _strong),
-    _Rule("password", ("identified",), rf"identified\s+by\s+\S+\s+replace\s+{_VALUE}"),
+    _Rule(
+        "password",
+        ("identified",),
+        rf"""identified\s+by\s*(?:\\?"[^"\n]*"\s*|'[^'\n]*'\s*|\S+\s+)replace\b\s*{_VALUE}""",
+    ),
     _Rule("password", ("@",), r"://[^\s:/@]*:(?P<key>[^\s/]+)@[\w\[]"),
     _Rule("password", ("@",), rf"""\b(?:{_TOOLS})["']?[\w$#]+/(?P<key>"[^"\n]+"|[^\s/]+)@"""),
     _Rule(

@@ -10,8 +10,10 @@ from datetime import date, datetime
 from decimal import Decimal
 from heapq import merge
 from operator import itemgetter
+from unicodedata import normalize
 
 from selectai_tui.core.records import Cell, Table
+from selectai_tui.core.text import caseless
 
 Row = tuple[Cell, ...]
 
@@ -21,6 +23,8 @@ _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$|^$')
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
 _LINE_END = re.compile(r"\r\n?|\n")
+_ACCENTS = re.compile("[\u0300-\u036f]")
+_PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h"})
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
@@ -113,24 +117,32 @@ def _markdown_field(cell: Cell) -> str:
 
 def filter_rows(rows: Iterable[Row], text: str) -> list[Row]:
     """The rows in which some cell holds `text`, literally and in any case."""
-    wanted = text.casefold()
+    wanted = caseless(text)
     # A number is also found as it is shown, with its separators.
     forms = (False, True) if "," in text else (False,)
     return [
         row
         for row in rows
-        if any(wanted in cell_text(cell, grouped=grouped).casefold() for cell in row for grouped in forms)
+        if any(wanted in caseless(cell_text(cell, grouped=grouped)) for cell in row for grouped in forms)
     ]
 
 
 def sort_rows(rows: Sequence[Row], column: int, *, descending: bool = False) -> list[Row]:
-    """A stable sort: numbers by value, then other cells as text in any case. NULL is always last."""
+    """A stable sort: numbers by value, then other cells alphabetically. NULL is always last."""
     numbers = [row for row in rows if isinstance(row[column], Decimal)]
     texts = [row for row in rows if isinstance(row[column], str | bool)]
     numbers = _sorted(numbers, itemgetter(column), descending)
-    texts = _sorted(texts, lambda row: cell_text(row[column]).casefold(), descending)
+    texts = _sorted(texts, lambda row: _alphabetical(cell_text(row[column])), descending)
     nulls = [row for row in rows if row[column] is None]
     return (texts + numbers if descending else numbers + texts) + nulls
+
+
+def _alphabetical(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    # Accents only break ties.
+    plain = _ACCENTS.sub("", normalize("NFKD", caseless(text))).translate(_PLAIN_LETTERS)
+    return f"{plain}\0{text.casefold()}"
 
 
 def _sorted(rows: list[Row], key: Callable[[Row], Decimal | str], descending: bool) -> list[Row]:

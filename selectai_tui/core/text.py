@@ -23,6 +23,11 @@ def one_line(text: str, limit: int = 300) -> str:
     return line if len(line) <= limit and len(head) < limit * 4 else line[: limit - 1] + "…"
 
 
+def caseless(text: str) -> str:
+    """For matching in any case. `casefold` alone keeps the Turkish dotted and dotless I apart from i."""
+    return text.casefold().replace("i\u0307", "i").replace("ı", "i")
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 

@@ -12,7 +12,7 @@ from selectai_tui.connecting.logins import needs_wallet_password
 from selectai_tui.connecting.opening import environment_connection
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.errors import SelectAIError, WalletPasswordProblem
-from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, find_profile
+from selectai_tui.core.profiles import check_profiles
 from selectai_tui.core.records import TurnFilter
 from selectai_tui.core.text import plural
 from selectai_tui.core.threads import in_daemon_thread
@@ -125,18 +125,5 @@ async def _views(backend: Backend) -> str:
 
 async def _profiles(backend: Backend, wanted: str | None) -> str:
     profiles = await backend.list_profiles()
-    enabled = [profile for profile in profiles if profile.enabled]
-    found = find_profile(profiles, wanted)
-    if not profiles:
-        raise SelectAIError(
-            "This user has no AI profile.", f"{WHAT_A_PROFILE_IS} Create one:", CREATE_PROFILE
-        )
-    if wanted and not found:
-        names = ", ".join(profile.name for profile in profiles)
-        raise SelectAIError(f"There is no AI profile called {wanted}.", f"Use one of: {names}.")
-    if (found and not found.enabled) or not enabled:
-        name = (found or profiles[0]).name
-        raise SelectAIError(
-            f"The AI profile {name} is disabled.", f"Enable it: EXEC DBMS_CLOUD_AI.ENABLE_PROFILE('{name}')"
-        )
-    return f"{plural(len(enabled), 'enabled profile')}."
+    check_profiles(profiles, wanted)
+    return f"{plural(sum(profile.enabled for profile in profiles), 'enabled profile')}."

@@ -79,6 +79,18 @@ def parse_config(text: str) -> Config:
     )
 
 
+def config_warnings() -> list[str]:
+    """What loading passes over, and is most likely a mistake. No value is quoted: one may be a password."""
+    top = _Table(config_file(), "", parse_toml(config_text(), config_file()))
+    saved = [top.table("connections").table(name) for name in top.table("connections").values]
+    warnings = [*top.unknown("format", *Config._fields), *top.table("local").unknown(*LocalSettings._fields)]
+    for table in saved:
+        warnings += table.unknown(*Connection._fields[1:])
+        if not (table.get("dsn", str) or "").strip():
+            warnings.append(f"{table.prefix}dsn is missing. Add the database's address.")
+    return [f"In {top.path}, {warning}" for warning in warnings]
+
+
 class _Table(NamedTuple):
     path: Path
     prefix: str
@@ -93,6 +105,21 @@ class _Table(NamedTuple):
 
     def table(self, key: str) -> _Table:
         return _Table(self.path, f"{self.prefix}{key}.", self.get(key, dict) or {})
+
+    def unknown(self, *known: str) -> list[str]:
+        strays = [key for key in self.values if key not in known]
+        return [
+            f"{self.prefix}{key} is not a setting, and is ignored. {_advice(key, known)}" for key in strays
+        ]
+
+
+def _advice(key: str, known: tuple[str, ...]) -> str:
+    from difflib import get_close_matches
+
+    if any(word in key.lower() for word in ("passw", "pwd", "api_key")):
+        return "Remove it: secrets are kept in the keyring."
+    close = get_close_matches(key.lower(), known, 1)
+    return f"Did you mean {close[0]}?" if close else "Correct it or remove it."
 
 
 def _connection(name: str, table: _Table) -> Connection:

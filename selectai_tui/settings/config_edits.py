@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from selectai_tui.core.errors import FileProblem, InvalidInput
+from selectai_tui.core.files import make_private_folder
 from selectai_tui.settings.config import (
     FORMAT,
     LOCAL,
@@ -17,7 +18,7 @@ from selectai_tui.settings.config import (
     load_config,
     parse_config,
 )
-from selectai_tui.settings.files import file_errors, make_private_folder, write_private
+from selectai_tui.settings.files import file_errors, write_private
 from selectai_tui.settings.paths import config_file
 
 LOCK_SECONDS = 10

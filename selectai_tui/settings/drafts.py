@@ -19,8 +19,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from selectai_tui.core.files import make_private_folder
 from selectai_tui.core.records import Action, Position, Turn
-from selectai_tui.settings.files import UNFINISHED, file_errors, make_private_folder, write_private
+from selectai_tui.settings.files import UNFINISHED, file_errors, write_private
 from selectai_tui.settings.paths import drafts_dir
 
 FORMAT = 1

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 import tomllib
 from collections.abc import Iterator
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from selectai_tui.core.errors import FileProblem
+from selectai_tui.core.files import make_private_folder
 
 TOML_BYTES = 1_048_576
 UNFINISHED = ".tmp"
@@ -25,12 +27,6 @@ def file_errors(verb: str, path: Path) -> Iterator[None]:
             f"Could not {verb} {path}: {error.strerror or error}.",
             "Check the path, its permissions and the free space on its disk.",
         ) from None
-
-
-def make_private_folder(folder: Path) -> None:
-    if not folder.parent.exists():
-        make_private_folder(folder.parent)
-    folder.mkdir(mode=0o700, exist_ok=True)
 
 
 def write_private(path: Path, text: str) -> None:
@@ -66,9 +62,9 @@ def parse_toml(text: str, path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        last_line = f"line {len(text.splitlines())}"
-        reason = str(error).replace("end of document", last_line)
-        raise FileProblem(
-            f"{path} is not valid TOML: {reason}.",
-            "Correct that line. A Windows path needs single quotes around it.",
-        ) from None
+        lines = text.removesuffix("\n").split("\n")
+        reason = str(error).replace("end of document", f"line {len(lines)}")
+        number = re.search(r"\(at line (\d+)", reason)
+        line = lines[min(int(number[1]), len(lines)) - 1] if number else ""
+        hint = " A Windows path needs single quotes around it." if "\\" in line else ""
+        raise FileProblem(f"{path} is not valid TOML: {reason}.", f"Correct that line.{hint}") from None

@@ -116,3 +116,10 @@ def test_every_export_is_typed_and_documented():
     typed = re.findall(r"import \w+ as (\w+)", Path(selectai_tui.__file__).read_text())
     assert sorted(typed) == sorted(selectai_tui.__all__)
     assert all(getattr(selectai_tui, name).__name__ == name and f"`{name}" in PAGE for name in typed)
+
+
+async def test_a_negative_limit_is_refused(oracle_env):
+    async with connect() as db:
+        for call in db.list_conversations, db.conversations:
+            with pytest.raises(InvalidInput, match="0 or more"):
+                await call(limit=-1)

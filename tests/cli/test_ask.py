@@ -195,3 +195,13 @@ def test_without_the_extra_it_says_how_to_add_it(cli, monkeypatch):
     monkeypatch.setattr("selectai_tui.backends.local.models.find_spec", lambda name: None)
     ran = cli("--local", "list")
     assert ran.status == 1 and "[local]" in ran.err
+
+
+def test_a_stored_answer_is_recognised_without_the_prompts_outer_spaces(cli, standin, monkeypatch):
+    from selectai_tui.backends.oracle import rows
+
+    to_turn = rows.to_turn
+    monkeypatch.setattr(rows, "to_turn", lambda row: to_turn(row)._replace(prompt="x"))
+    for prompt in " x ", "x":
+        standin.reply(prompt, "It was stored.", hang_up="after")
+    assert cli("ask", " x ")[:2] == (0, "It was stored.\n")

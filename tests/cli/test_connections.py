@@ -1,6 +1,8 @@
 import pytest
 
 from selectai_tui.settings.config import load_config
+from selectai_tui.settings.files import write_private
+from selectai_tui.settings.paths import config_file
 
 
 @pytest.fixture
@@ -71,3 +73,37 @@ def test_a_canary_password_shows_nowhere(spawn, cli, standin, gnome_keyring, hom
     assert not any(b"CANARY" in path.read_bytes() for path in home.rglob("*") if path.is_file())
     gnome_keyring.lock()
     assert "The keyring is locked" in cli("list").err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        'dsn = "scott/Canary9@db/pdb"',
+        'dsn = "jdbc:oracle:thin:scott/Canary9@//db/pdb"',
+        'dsn = "db/pdb?wallet_password=Canary9"',
+        'dsn = "scott/Canary9@not an address"',
+        'user = "scott/Canary9"',
+        'proxy = "me:Canary9@proxy:80"',
+        'password = "Canary9"',
+    ],
+)
+def test_a_password_written_in_by_hand_is_not_listed(cli, line):
+    write_private(config_file(), f"[connections.prod]\n{line}\n")
+    for ran in cli("connection", "list"), cli("connection", "list", "--json"):
+        assert "prod" in ran.out and "Canary9" not in ran.out + ran.err
+
+
+def test_likely_mistakes_in_the_config_are_pointed_out(cli, memory_keyring):
+    write_private(config_file(), 'them = "x"\n[connections.prod]\nretension_days = 3\npassword = "x"\n')
+    for text in cli("connection", "list").err, cli("doctor").out:
+        assert "connections.prod.retension_days is not a setting" in text and "mean retention_days?" in text
+        assert "mean theme?" in text and "prod.password is not" in text and "prod.dsn is missing" in text
+
+
+@pytest.mark.parametrize(
+    ("line", "hinted"), [('wallet = "C:\\Users"', True), ("dsn = db", False), ("a = [", False)]
+)
+def test_only_a_line_with_a_backslash_gets_advice_on_windows_paths(cli, line, hinted):
+    write_private(config_file(), f"theme = 'a\\b'\n{line}\n")
+    err = cli("connection", "list").err
+    assert "line 2" in err and ("Windows" in err) == hinted

@@ -113,3 +113,9 @@ def test_the_filter_is_literal_and_ignores_case():
     rows = [("ÉCOLE", Decimal(1234)), ("a.c", None), ("abc", Decimal(1))]
     assert filter_rows(rows, "éco") == filter_rows(rows, "1,234") == filter_rows(rows, "234") == rows[:1]
     assert filter_rows(rows, "a.c") == filter_rows(rows, "null") == rows[1:2]
+
+
+def test_accents_and_the_turkish_i_do_not_upset_order_or_filter():
+    cities = [(city,) for city in ("Aachen", "Århus", "berlin", "İstanbul", "Łódź", "Lyon", "Zürich")]
+    assert sort_rows(cities[::-1], 0) == cities
+    assert filter_rows(cities, "istanbul") == [("İstanbul",)]

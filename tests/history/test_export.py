@@ -88,16 +88,16 @@ async def test_a_conversation_dropped_meanwhile_is_reported(standin, backend, fo
 
     done = await export_conversations(backend, listed, folder, Format.JSON)
 
-    assert done.gone == listed and list(folder.iterdir()) == []
+    assert done.gone == listed and not folder.exists()
 
 
 async def test_a_failed_or_cancelled_export_leaves_no_half_file(standin, backend, folder):
-    standin.add_conversation("Sales", 3)
+    standin.add_conversation("Sales", 501)  # The file is begun before the second page is read.
     listed = await backend.list_conversations()
-    standin.fail_next("CONVERSATION_PROMPTS", 1555, "snapshot too old")
+    standin.fail_next("CONVERSATION_PROMPTS", 1555, "snapshot too old", skip=1)
     with pytest.raises(SelectAIError):
         await export_conversations(backend, listed, folder, Format.JSON)
-    gate = standin.hold_next("CONVERSATION_PROMPTS")
+    gate = standin.hold_next("CONVERSATION_PROMPTS", skip=1)
     exporting = asyncio.create_task(export_conversations(backend, listed, folder, Format.JSON))
     await gate.arrived
     exporting.cancel()
@@ -112,3 +112,11 @@ async def test_a_folder_that_cannot_be_made_is_explained(standin, export, folder
     with pytest.raises(FileProblem, match="Choose another folder"):
         await export()
     assert folder.read_text() == "mine"
+
+
+async def test_file_names_hold_no_secret_and_new_parents_are_private(standin, backend, folder):
+    standin.add_conversation("sqlplus bob/Hunter2Zebra9@prod", 0)
+    standin.add_conversation("About Hunter2Zebra9", [("create user bob identified by Hunter2Zebra9", "ok")])
+    done = await export_conversations(backend, await backend.list_conversations(), folder / "a", Format.JSON)
+    assert sorted(path.stem[11:] for path in done.files) == ["about", "sqlplus-bob-prod"]
+    assert os.name == "nt" or folder.stat().st_mode & 0o777 == 0o700

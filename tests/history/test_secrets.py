@@ -124,3 +124,8 @@ def test_spans_are_ordered_and_inside_the_text(pieces):
 def test_no_key_is_checked_online(monkeypatch):
     monkeypatch.delattr(socket, "getaddrinfo")
     assert all(find_secrets(template.replace("§", secret)) for template, secret in SECRETS)
+
+
+def test_both_passwords_of_a_change_are_masked():
+    shown = masked('alter user bob IDENTIFIED BY "a b#1" REPLACE Old_Pass99')
+    assert shown == f'alter user bob IDENTIFIED BY "{MASK}" REPLACE {MASK}'

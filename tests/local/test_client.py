@@ -125,8 +125,8 @@ def test_a_bad_choice_is_refused(choice):
     assert "CANARY" not in failure.value.report
 
 
-async def test_without_the_extra_it_says_how_to_add_it(open_backend, monkeypatch, pytestconfig):
+async def test_without_the_extra_it_says_how_to_add_it(open_backend, monkeypatch):
     monkeypatch.setattr(models, "find_spec", lambda name: None)
     with pytest.raises(SelectAIError) as failure:
         await open_backend()
-    assert f'pip install "{pytestconfig.rootpath}[local]"' in failure.value.remedy
+    assert "[local]" in failure.value.remedy

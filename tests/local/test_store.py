@@ -5,12 +5,14 @@ import sqlite3
 import stat
 import subprocess
 import sys
+import threading
 from contextlib import closing
 from random import Random
 
 import pytest
 
 from selectai_tui.backends.local import database, store
+from selectai_tui.backends.local.database import Database
 from selectai_tui.core.errors import ConversationGone, FileProblem, InvalidInput, SelectAIError
 from selectai_tui.core.records import Attributes, TurnFilter
 from tests.local.conftest import start_chat
@@ -160,3 +162,15 @@ print({"httpx", "xllamacpp", "numpy", "gguf", "filelock"} & set(sys.modules))
 """
     output = subprocess.check_output([sys.executable, "-c", script, store_path], text=True)
     assert output.splitlines() == ["[] SmolLM2-360M", "set()"]
+
+
+async def test_search_takes_the_turkish_i_for_an_i(open_backend):
+    backend = await open_backend()
+    id = await backend.create_conversation(Attributes("Trips"))
+    await backend.add_turn(id, "chat", "LOCAL", "İstanbul", "Diyarbakır")
+    for text in "istanbul", "İSTANBUL", "DIYARBAKIR":
+        assert len(await backend.search(text, limit=5)) == 1
+
+
+async def test_a_wait_for_a_locked_file_cannot_hold_up_quitting(tmp_path):
+    assert await Database(tmp_path / "a" / "local.db").read(lambda _: threading.current_thread().daemon)

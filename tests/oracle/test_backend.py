@@ -206,3 +206,16 @@ async def test_many_rows_come_in_batches_up_to_the_cap(standin, backend):
     table = await backend.run_query("SELECT line_id FROM order_lines")
     assert (len(table.rows), table.rows[-1], table.truncated) == (100_000, (Decimal(100_000),), True)
     assert standin.round_trips > 100
+
+
+async def test_a_column_that_lost_its_time_zone_says_so(backend):
+    table = await backend.run_query("SELECT SYSTIMESTAMP AS zoned, SYSDATE AS plain FROM dual")
+    assert table.columns == ("ZONED (zone dropped)", "PLAIN")
+
+
+async def test_a_first_column_called_ai_is_no_prompt(backend):
+    assert (await backend.run_query("select ai from (select 7 ai from dual)")).rows == [(7,)]
+
+
+async def test_the_stand_ins_upper_keeps_the_length_of_a_text(backend):
+    assert (await backend.run_query("SELECT UPPER('straße é') FROM dual")).rows == [("STRAßE É",)]

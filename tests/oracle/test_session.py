@@ -89,3 +89,8 @@ async def test_a_cut_session_is_lost_for_good(standin, session, when):
     await failure(SessionLost, session.select_ai(Action.CHAT, "hi"))
     await failure(SessionLost, session.get_conversation_id())
     assert standin.logins == 2
+
+
+async def test_a_column_called_response_is_still_rows(standin, session):
+    standin.reply("survey", sql="SELECT 'yes' AS response FROM dual")
+    assert json.loads(await session.select_ai(Action.RUNSQL, "survey")) == [{"RESPONSE": "yes"}]

@@ -37,6 +37,13 @@ _FORMAT = {
 }
 
 
+def _upper(text):
+    """Oracle maps one character to one, so ß stays as it is."""
+    if len(upper := text.upper()) == len(text):
+        return upper
+    return "".join(letter.upper() if len(letter.upper()) == 1 else letter for letter in text)
+
+
 def _text(value):
     return value if isinstance(value, str) else str(from_sqlite(value, NUMBER))
 
@@ -161,9 +168,9 @@ def _pad(justify):
 # Name: (result type, implementation). NULL in gives NULL out. Names ending in _ are the translator's own.
 FUNCTIONS = {
     "LOWER": (LIKE_FIRST, str.lower),
-    "UPPER": (LIKE_FIRST, str.upper),
+    "UPPER": (LIKE_FIRST, _upper),
     "NLS_LOWER": (LIKE_FIRST, str.lower),
-    "NLS_UPPER": (LIKE_FIRST, str.upper),
+    "NLS_UPPER": (LIKE_FIRST, _upper),
     "SUBSTR": (LIKE_FIRST, _substr),
     "REPLACE": (LIKE_FIRST, lambda text, old, new="": text.replace(old, new)),
     "RPAD": (LIKE_FIRST, _pad(str.ljust)),

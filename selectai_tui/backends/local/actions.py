@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
@@ -13,8 +12,9 @@ from selectai_tui.core.backend import QUERY_ROW_LIMIT
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.queries import check_query
 from selectai_tui.core.records import Action
-from selectai_tui.core.replies import NO_ROWS, SQL_REFUSAL, code_blocks
+from selectai_tui.core.replies import NO_ROWS, SQL_REFUSAL, closing_fence, code_blocks, fenced
 from selectai_tui.core.tables import to_json
+from selectai_tui.core.threads import in_daemon_thread
 
 CUT_OFF = "The reply was cut off at the model's length limit."
 
@@ -48,7 +48,7 @@ class Actions:
         if action == Action.CHAT:
             return Answer(await self._prose(request, on_text))
         written = await self._model.complete(request)
-        blocks = await asyncio.to_thread(code_blocks, written.text)
+        blocks = await in_daemon_thread(code_blocks, written.text)
         sql = blocks[0].code if blocks and "```" in written.text else written.text.strip()
         if written.cut_off:  # Half a query may well run, and give a wrong result.
             return _refusal(sql, CUT_OFF)
@@ -64,7 +64,7 @@ class Actions:
             table = await self._data.query(sql, QUERY_ROW_LIMIT)
             if table.truncated:  # JSON has no way to say that rows are missing.
                 return _refusal(sql, f"The result goes on past {len(table.rows):,} rows. Ask for fewer.")
-            return Answer(await asyncio.to_thread(to_json, table) if table.rows else NO_ROWS, sql)
+            return Answer(await in_daemon_thread(to_json, table) if table.rows else NO_ROWS, sql)
         if action == Action.NARRATE:
             table = await self._data.query(sql, prompting.NARRATED_ROWS)
             if not table.rows:
@@ -76,29 +76,25 @@ class Actions:
         await self._data.check(sql)
         if action == Action.SHOWSQL:
             return Answer(sql)
-        start = f"{_fenced(sql)}\n\n"
+        start = f"{fenced(sql, 'sql')}\n\n"
         if on_text:
             on_text(start)
         return Answer(start + await self._prose(prompting.for_explanation(sql), on_text))
 
     async def _prose(self, request: Request, on_text: OnText) -> str:
         text, cut_off = await self._model.complete(request, on_text)
-        return text + _note(CUT_OFF, on_text, in_code=text.count("```") % 2 == 1) if cut_off else text
+        return text + _note(CUT_OFF, on_text, closing_fence(text)) if cut_off else text
 
 
-def _note(sentence: str, on_text: OnText, *, in_code: bool = False) -> str:
-    note = ("\n```" if in_code else "") + f"\n\n*{sentence}*"
+def _note(sentence: str, on_text: OnText, fence: str = "") -> str:
+    note = f"{fence}\n\n*{sentence}*"
     if on_text:
         on_text(note)
     return note
 
 
-def _fenced(sql: str) -> str:
-    return f"```sql\n{sql}\n```"
-
-
 def _refusal(sql: str, reason: str) -> Answer:
     return Answer(
         f"{SQL_REFUSAL} for your natural language prompt. Here is some more information to help you further:"
-        f"\n\n{_fenced(sql)}\n\nException encountered: {reason}"
+        f"\n\n{fenced(sql, 'sql')}\n\nException encountered: {reason}"
     )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 from collections.abc import Sequence
 from contextlib import suppress
@@ -22,6 +21,7 @@ from selectai_tui.core.errors import ProfileProblem, SelectAIError
 from selectai_tui.core.profiles import context_length
 from selectai_tui.core.queries import check_query
 from selectai_tui.core.records import Action, Profile, Table, TurnFilter
+from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.settings.paths import models_dir
 
 PROFILE = "LOCAL"
@@ -108,7 +108,7 @@ class LocalBackend(Store):
         return json.dumps(self._model.fitted(request).messages, ensure_ascii=False, indent=2)
 
     async def run_query(self, sql: str, *, limit: int = QUERY_ROW_LIMIT) -> Table:
-        return await self._data.query(await asyncio.to_thread(check_query, sql), limit)
+        return await self._data.query(await in_daemon_thread(check_query, sql), limit)
 
     async def open_session(self) -> DatabaseSession:
         return LocalSession(self)

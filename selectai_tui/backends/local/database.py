@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import sqlite3
 import threading
 from collections.abc import Callable
@@ -11,6 +10,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from selectai_tui.core.errors import FileProblem, InvalidInput
+from selectai_tui.core.files import make_private_folder
+from selectai_tui.core.text import caseless
+from selectai_tui.core.threads import in_daemon_thread
 
 Result = TypeVar("Result")
 
@@ -63,7 +65,7 @@ async def interruptible(
             return work(db)
 
     try:
-        return await asyncio.to_thread(run)
+        return await in_daemon_thread(run)
     finally:
         abandoned.set()
 
@@ -114,7 +116,7 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         if not self._path.exists():
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            make_private_folder(self._path.parent)
             self._path.touch(mode=0o600)
         db = sqlite3.connect(self._path, timeout=_BUSY_SECONDS, isolation_level=None)
         # The default journal is removed at each commit, where a write-ahead log would keep deleted text.
@@ -125,4 +127,4 @@ class Database:
 
 def _holds(folded: str, first: str, second: str | None) -> bool:
     """SQLite's own LIKE ignores the case of ASCII letters only."""
-    return folded in first.casefold() or folded in (second or "").casefold()
+    return folded in caseless(first) or folded in caseless(second or "")

@@ -16,6 +16,7 @@ from selectai_tui.backends.local.children import Child
 from selectai_tui.backends.local.models import EmbeddedModel, Progress, Stage, model_file
 from selectai_tui.backends.local.web import open_client
 from selectai_tui.core.errors import FileProblem, SelectAIError
+from selectai_tui.core.files import make_private_folder
 from selectai_tui.core.threads import in_daemon_thread
 
 if TYPE_CHECKING:
@@ -30,15 +31,15 @@ _LOCK_POLL_SECONDS = 0.2
 async def fetch_model(model: EmbeddedModel, folder: Path, report: Report) -> Path:
     target, parts = model_file(model, folder), folder / f"{model.name}.partial"
     try:
-        await asyncio.to_thread(folder.mkdir, parents=True, exist_ok=True)
+        await in_daemon_thread(make_private_folder, folder)
         async with _alone(folder / f"{model.name}.lock", report):
-            if not await asyncio.to_thread(target.is_file):
-                await asyncio.to_thread(parts.mkdir, exist_ok=True)
+            if not await in_daemon_thread(target.is_file):
+                await in_daemon_thread(make_private_folder, parts)
                 await _fetch_files(model, parts, report)
                 whole = parts / model.files[0].name
                 if whole.suffix != ".gguf":
                     whole = await _convert(parts, report)
-                await asyncio.to_thread(_publish, whole, target)
+                await in_daemon_thread(_publish, whole, target)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
             raise FileProblem(
@@ -115,16 +116,16 @@ async def _published_checksum(client: httpx.AsyncClient, url: str) -> str:
 async def _fetch_rest(
     client: httpx.AsyncClient, url: str, path: Path, count: Callable[[Path, int], None]
 ) -> None:
-    with await asyncio.to_thread(path.open, "ab") as file:
+    with await in_daemon_thread(path.open, "ab") as file:
         count(path, size := file.tell())
         headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={size}-"} if size else {})
         async with client.stream("GET", url, headers=headers, follow_redirects=True) as response:
             if response.status_code == 416:  # Nothing lies past what we have.
                 return
             if response.raise_for_status().status_code != 206:
-                size = await asyncio.to_thread(file.truncate, 0)
+                size = await in_daemon_thread(file.truncate, 0)
             async for chunk in response.aiter_bytes(_CHUNK):
-                size += await asyncio.to_thread(file.write, chunk)
+                size += await in_daemon_thread(file.write, chunk)
                 count(path, size)
 
 

@@ -24,7 +24,7 @@ class EmbeddedServer:
 
     async def address(self) -> tuple[str, str]:
         """The URL and key of a running server. A caller that gives up leaves it starting for the next."""
-        if not (self._child and self._started) or self._child.process.poll() is not None:
+        if not (self._child and self._started) or self._child.has_ended:
             self.stop()
             self._child = Child("serve", self._path)
             self._started = asyncio.create_task(in_daemon_thread(self._child.read))
@@ -33,7 +33,7 @@ class EmbeddedServer:
             url, key = rest.split()
             return f"{url}/v1", key
         self.stop()
-        if word == "unloadable" and not await asyncio.to_thread(self._path.is_file):
+        if word == "unloadable" and not await in_daemon_thread(self._path.is_file):
             raise ProfileProblem(f"The model {self._path} is missing.", "Download it, or choose another.")
         if word == "unloadable":
             raise ProfileProblem(

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
@@ -131,12 +130,10 @@ class Progress(NamedTuple):
 def require_extra() -> None:
     if find_spec("httpx") and find_spec("gguf"):
         return
-    checkout = Path(__file__).parents[3]
-    source = checkout if (checkout / "pyproject.toml").is_file() else "PATH_TO_THE_CHECKOUT"
+    from selectai_tui.backends.local.installing import install_command
+
     raise SelectAIError(
-        "Local mode needs the `local` extra, which is not installed.",
-        f'Add it with: {sys.executable} -m pip install "{source}[local]" '
-        f'(or pipx install --force "{source}[local]").',
+        "Local mode needs the `local` extra, which is not installed.", f"Add it with: {install_command()}"
     )
 
 

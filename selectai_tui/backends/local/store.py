@@ -22,6 +22,7 @@ from selectai_tui.core.records import (
     Turn,
     TurnFilter,
 )
+from selectai_tui.core.text import caseless
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
@@ -125,7 +126,7 @@ class Store:
         values = {name: value for name, value in where._asdict().items() if value is not None}
         conditions = [_FILTERS[name] for name in values]
         if where.text:
-            values["text"] = where.text.casefold()
+            values["text"] = caseless(where.text)
         if where.created_before:
             values["created_before"] = _ticks(where.created_before)
         order = "DESC" if newest_first else "ASC"
@@ -144,7 +145,7 @@ class Store:
             UNION ALL SELECT id, title, NULL, '', coalesce(description, ''), created, id FROM conversations c
                 WHERE {_beyond("c", past)} AND holds(:text, title, description)
             ORDER BY 6 DESC, 7 DESC LIMIT :limit""",
-            {"text": text.casefold()} | _page(limit, past),
+            {"text": caseless(text)} | _page(limit, past),
         )
         return [Match._make((*row, _time(created))) for *row, created, _ in rows]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import importlib
 import ssl
 from ipaddress import ip_address
 from typing import TYPE_CHECKING
@@ -24,9 +23,10 @@ async def open_client(url: str) -> httpx.AsyncClient:
 
 
 def _client(url: str) -> httpx.AsyncClient:
+    import anyio
     import httpx
 
-    importlib.import_module("anyio._backends._asyncio")  # Else the first request imports it on the loop.
+    anyio.run(anyio.sleep, 0)  # Else the first request imports its asyncio backend on the loop.
     direct = is_loopback(url)
     # Loading the system's certificates is slow, and plain HTTP on this machine has no use for them.
     plain = direct and url.startswith("http:")

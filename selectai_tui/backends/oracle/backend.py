@@ -172,9 +172,9 @@ class OracleBackend:
         return request
 
     async def run_query(self, sql: str, *, limit: int = QUERY_ROW_LIMIT) -> Table:
-        from selectai_tui.core.queries import check_query
+        from selectai_tui.core.queries import check_query, unlike_a_prompt
 
-        query = await in_daemon_thread(check_query, sql)
+        query = unlike_a_prompt(await in_daemon_thread(check_query, sql))
         return await self._connections.run(lambda db: calls.fetch_read_only(db, query, limit), QUERY)
 
     async def open_session(self) -> DatabaseSession:

@@ -73,11 +73,16 @@ async def fetch_table(connection: oracledb.AsyncConnection, sql: str, limit: int
         cursor.arraysize = cursor.prefetchrows = min(_QUERY_BATCH, limit + 1)
         cursor.prepare(sql, cache_statement=False)
         await cursor.execute(None, fetch_lobs=False, fetch_decimals=True)
-        columns = tuple(column.name for column in cursor.description or ())
+        columns = tuple(map(_heading, cursor.description or ()))
         while len(rows) <= limit and (batch := await cursor.fetchmany()):
             rows += [tuple(map(to_cell, row)) for row in batch]
             await asyncio.sleep(0)
     return Table(columns, rows[:limit], truncated=len(rows) > limit)
+
+
+def _heading(column: oracledb.FetchInfo) -> str:
+    # The thin driver drops the offset before any output type handler sees the value.
+    return f"{column.name} (zone dropped)" if column.type is oracledb.DB_TYPE_TIMESTAMP_TZ else column.name
 
 
 async def fetch_read_only(connection: oracledb.AsyncConnection, sql: str, limit: int) -> Table:

@@ -13,6 +13,7 @@ from selectai_tui.backends.oracle.line import Call, Line, LineLost, Result, Work
 from selectai_tui.core.backend import QUERY_ROW_LIMIT
 from selectai_tui.core.errors import SessionLost
 from selectai_tui.core.records import Action, Attributes, Table
+from selectai_tui.core.threads import in_daemon_thread
 
 # Outside quotes these start a bind, a name, a comment or a q'...' literal, or end the statement.
 _SQL_SYNTAX = re.compile(r"""[:";]|--|/\*|q'""", re.I)
@@ -47,6 +48,7 @@ class OracleSession:
         await self._execute(statements.CLEAR_ID)
 
     async def select_ai(self, action: Action, prompt: str) -> str:
+        from selectai_tui.core.replies import NO_ROWS, is_refusal
         from selectai_tui.core.tables import to_json
 
         async def ask(db: oracledb.AsyncConnection) -> Table | str:
@@ -58,9 +60,13 @@ class OracleSession:
         answer = await self._run(ask, MODEL)
         if isinstance(answer, str):
             return answer
-        if answer.columns == ("RESPONSE",) and (action != Action.RUNSQL or len(answer.rows) == 1):
-            return "\n".join(str(text) for (text,) in answer.rows if text is not None)
-        return await asyncio.to_thread(to_json, answer)
+        if answer.columns == ("RESPONSE",):
+            text = "\n".join(str(cell) for (cell,) in answer.rows if cell is not None)
+            # A query may have such a column too, so with runsql only Oracle's own sentences are text.
+            is_notice = len(answer.rows) == 1 and (is_refusal(text, action) or text.strip() == NO_ROWS)
+            if action != Action.RUNSQL or is_notice:
+                return text
+        return await in_daemon_thread(to_json, answer)
 
     async def close(self) -> None:
         self._line.cut()

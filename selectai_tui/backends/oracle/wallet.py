@@ -8,6 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from selectai_tui.backends.oracle.tnsnames import read_entries
 from selectai_tui.core.errors import FileProblem, WalletPasswordProblem
+from selectai_tui.core.files import expanded, make_private_folder
 
 MEMBER_BYTES = 1_048_576
 TNSNAMES = "tnsnames.ora"
@@ -24,23 +25,23 @@ def wallet_aliases(path: str | Path) -> list[str]:
 
 def wallet_entries(path: str | Path) -> dict[str, str]:
     """Connect strings by lower-case alias."""
-    return _entries(Path(path).expanduser(), TNSNAMES, _INCLUDE_DEPTH)
+    return _entries(expanded(path), TNSNAMES, _INCLUDE_DEPTH)
 
 
 def wallet_needs_password(path: str | Path) -> bool:
     """False too for a folder that holds only tnsnames.ora."""
-    return b"ENCRYPTED" in (_find(Path(path).expanduser(), PEM) or b"")
+    return b"ENCRYPTED" in (_find(expanded(path), PEM) or b"")
 
 
 def wallet_has(path: str | Path, name: str) -> bool:
-    return _find(Path(path).expanduser(), name) is not None
+    return _find(expanded(path), name) is not None
 
 
 def unpack_wallet(zip_path: str | Path, folder: str | Path) -> None:
     """Copy the two files that the driver needs into a folder that only this user can read."""
-    files = {name: _read(Path(zip_path).expanduser(), name) for name in (TNSNAMES, PEM)}
+    files = {name: _read(expanded(zip_path), name) for name in (TNSNAMES, PEM)}
     try:
-        Path(folder).mkdir(0o700, parents=True, exist_ok=True)
+        make_private_folder(Path(folder))
         Path(folder).chmod(0o700)
         for name, content in files.items():
             with open(Path(folder, name), "wb", opener=lambda to, flags: os.open(to, flags, 0o600)) as file:
@@ -60,7 +61,7 @@ def load_wallet(context: ssl.SSLContext, path: str | Path, password: str | None)
     """
     import tempfile
 
-    pem = _read(Path(path).expanduser(), PEM)
+    pem = _read(expanded(path), PEM)
     encrypted = b"ENCRYPTED" in pem
     if encrypted and not password:
         raise WalletPasswordProblem(
