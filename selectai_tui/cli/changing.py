@@ -6,19 +6,20 @@ from argparse import Namespace
 from dataclasses import replace
 from datetime import UTC, datetime
 
+from selectai_tui.cli.deleting import delete_and_report
 from selectai_tui.cli.parser import Commands, add_command
 from selectai_tui.cli.running import open_backend, target_of
-from selectai_tui.cli.terminal import UsageError, confirm, local_time, out, say
+from selectai_tui.cli.terminal import UsageError, confirm, local_date, local_time, out, say
 from selectai_tui.core.attributes import check_attributes
-from selectai_tui.core.backend import DELETE_BATCH
-from selectai_tui.core.cleanup import deleted_texts
 from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.lookup import NoMatch, find_conversation, find_conversations, find_turn
-from selectai_tui.core.records import Attributes, ConversationInfo, expiry
+from selectai_tui.core.records import Attributes, ConversationInfo, Turn, TurnFilter, expiry
+from selectai_tui.core.secrets import masked, masked_together
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.settings.drafts import Drafts
 
+_SCRUBBED_TURNS = 50
 _ID = "an id, the start of one, or an exact title"
 
 
@@ -71,7 +72,7 @@ async def _edit(args: Namespace) -> None:
             say(f"{_described(info)} was created {local_time(info.created)}, and retention counts from then.")
             confirm("It would be due for removal at once. Go ahead?", args.yes)
         info = await Conversation(backend, id=info.id).set_attributes(changes)
-    kept = f"expires about {info.expires.date()}" if info.expires else "is kept until dropped"
+    kept = f"expires about {local_date(info.expires)}" if info.expires else "is kept until dropped"
     say(f"Saved. {_described(info)} {kept}.")
 
 
@@ -87,12 +88,14 @@ async def _drop(args: Namespace) -> None:
         drafts = Drafts(target.drafts_scope)
         drafts.load_all()
         for info in doomed:
+            latest = await backend.list_turns(TurnFilter(info.id), limit=_SCRUBBED_TURNS)
             await Conversation(backend, id=info.id).drop(args.force)
             say(f"Dropped {_described(info)}.")
             drafts.discard(info.id)
+            drafts.scrub(latest, secrets_only=True)
 
 
-async def _delete_prompt(args: Namespace) -> None:
+async def _delete_prompt(args: Namespace) -> int:
     target = target_of(args)
     async with open_backend(target) as backend:
         doomed = {}
@@ -106,16 +109,16 @@ async def _delete_prompt(args: Namespace) -> None:
                 doomed[turn.id] = turn
         if not doomed:
             say("There is nothing to delete.")
-            return
-        listing = "".join(f"{turn.id}  {one_line(turn.prompt, 60)}\n" for turn in doomed.values())
+            return 0
+        listing = "".join(f"{turn.id}  {_start_of(turn)}\n" for turn in doomed.values())
         confirm(f"{listing}Delete {plural(len(doomed), 'turn')} from {target.label}?", args.yes)
-        turns = list(doomed.values())
-        for start in range(0, len(turns), DELETE_BATCH):
-            batch = turns[start : start + DELETE_BATCH]
-            await backend.delete_prompts([turn.id for turn in batch], force=args.force)
-            say(f"Deleted {plural(len(batch), 'turn')}.")
-            Drafts(target.drafts_scope).scrub(deleted_texts(batch))
+        again = "Run the same command with --force to finish."
+        return await delete_and_report(backend, target, list(doomed.values()), again)
+
+
+def _start_of(turn: Turn) -> str:
+    return one_line(masked_together(turn.prompt, turn.response)[0], 60)
 
 
 def _described(info: ConversationInfo) -> str:
-    return f'"{one_line(info.title)}" ({plural(info.turn_count, "turn")})'
+    return f'"{one_line(masked(info.title))}" ({plural(info.turn_count, "turn")})'

@@ -1,3 +1,4 @@
+import os
 from datetime import timedelta
 
 import pytest
@@ -94,7 +95,7 @@ def test_delete_prompt(cli, standin):
     standin.add_conversation("Sales", 3)
     first, second, third = (turn.id for turn in standin.turns())
     drafts = Drafts(choose_target(Config()).drafts_scope)
-    drafts.save("new", Draft("question 2, again"))
+    drafts.save("new", Draft("question 2, again", reused=True))
     assert "more than one prompt" in cli("delete-prompt", first[:8], "--yes").err
     assert cli("delete-prompt", second).status == 2
     assert cli("delete-prompt", second.lower(), typed="yes\n").status == 0
@@ -103,5 +104,31 @@ def test_delete_prompt(cli, standin):
     assert cli("delete-prompt", second, third[:13], "--yes", "--force").status == 0
     assert ([turn.id for turn in standin.turns()], drafts.load_all()) == (
         [first],
-        {"new": Draft("[deleted], again")},
+        {"new": Draft("[deleted], again", reused=True)},
     )
+
+
+def test_what_is_listed_before_deleting_is_masked(cli, standin):
+    standin.add_conversation("Sales", [("create user bob identified by Hunter2Zebra9", "ok")] * 2)
+    id = standin.turns()[0].id
+    for name in id, id[:8]:
+        err = cli("delete-prompt", name, typed="n\n").err
+        assert "create user bob" in err and "Hunter2" not in err
+
+
+def test_drop_takes_secrets_out_of_other_drafts(cli, standin):
+    turns = [("create user bob identified by Hunter2Zebra9", "ok"), ("revenue by region", "ok")]
+    first, second = standin.add_conversation("Users", turns), standin.add_conversation("Other")
+    drafts = Drafts(choose_target(Config()).drafts_scope)
+    drafts.save("new", Draft("revenue by region as bob/Hunter2Zebra9"))
+    drafts.save(second, Draft("try Hunter2Zebra9 here"))
+    assert cli("drop", first, second, "--yes").status == 0
+    assert drafts.load_all() == {"new": Draft("revenue by region as bob/[deleted]")}
+
+
+def test_expiry_dates_are_local(spawn, standin):
+    created = (standin.now() - timedelta(days=1)).replace(hour=23)
+    id = standin.add_conversation("Sales", created=created, retention_days=7)
+    east, due = os.environ | {"TZ": "JST-9"}, str((created + timedelta(days=8)).date())
+    assert spawn("list", env=east).communicate()[0].split("\t")[3] == due
+    assert f"expires about {due}" in spawn("edit", id, "--title", "T", env=east).communicate()[1]

@@ -3,7 +3,9 @@ from datetime import timedelta
 
 import pytest
 
-from selectai_tui.core.cleanup import Filters, aftermath, delete_turns, deleted_texts, scan
+from selectai_tui.core.aftermath import aftermath
+from selectai_tui.core.cleanup import Filters, scan
+from selectai_tui.core.deleting import delete_turns
 from selectai_tui.core.errors import InvalidInput, OutcomeUnknown
 from selectai_tui.core.replies import SQL_REFUSAL
 from selectai_tui.core.secrets import MASK, masked
@@ -161,4 +163,27 @@ async def test_titles_and_descriptions_that_hold_deleted_text_are_named(standin,
 
     assert {info.title for info in left.revealing} == {*filter(labels.get, labels), "Described"}
     assert [info.title for info in left.empty] == ["Described"]
-    assert deleted_texts(report.deleted) == {prompt, secret}
+    assert left.secrets_notice is None
+
+
+async def test_copies_of_deleted_secrets_are_sought_with_few_queries_and_no_whole_secret(
+    standin, backend, monkeypatch
+):
+    leaks = [(f"create user bob identified by Hunter{n:02}Zebra9", "ok") for n in range(25)]
+    standin.add_conversation("Users", leaks)
+    standin.add_conversation("Other", [("is Hunter24Zebra9 strong?", "no"), ("is Other24Zebra9?", "no")])
+    deleted = (await delete_turns(backend, await turns_by(backend, text="create user"))).deleted
+    sought, list_turns = [], backend.list_turns
+    monkeypatch.setattr(
+        backend,
+        "list_turns",
+        lambda where, limit: sought.append(where.text) or list_turns(where, limit=limit),
+    )
+
+    left = await aftermath(backend, deleted)
+
+    assert (left.still_held, left.secrets_notice) == (
+        1,
+        "A deleted secret is still in at least 1 other turn.",
+    )
+    assert len(sought) == 20 and not any("Hunter" in text for text in sought)

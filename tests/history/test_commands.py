@@ -90,3 +90,18 @@ def test_export_prints_the_files(standin, run, home):
     assert Path(out.strip()).parent == home / "out" and "answer 2" in Path(out.strip()).read_text("utf-8")
     _, out, err = run("export", "--all", "--format", "json", "--output", "~/out")
     assert out.count(".json") == 2 and "3 turns" in err
+
+
+@pytest.mark.parametrize("command", ["clean", "delete-prompt"])
+def test_deleting_tells_what_is_left_and_shows_no_secret(standin, run, command):
+    id = standin.add_conversation(
+        f"User with {SECRET}", [(f"create user bob identified by {SECRET}", "Done")]
+    )
+    standin.add_conversation("Other", [(f"is {SECRET} strong enough?", "No")])
+    copy, leak = sorted(standin.turns(), key=lambda turn: turn.prompt, reverse=True)
+
+    status, out, err = run(command, *(["--all", "--secrets"] if command == "clean" else [leak.id]), "--yes")
+
+    assert (status, out) == (0, f"{leak.id}\tdeleted\n") and SECRET not in err
+    assert f"edit {id}" in err and f"drop {id}" in err
+    assert f"still in 1 other turn. To delete: selectai-tui delete-prompt {copy.id}" in err

@@ -9,7 +9,8 @@ from typing import Any
 
 from textual.app import App
 
-from selectai_tui.core.cleanup import NO_TAKING_BACK, Report, aftermath, delete_turns
+from selectai_tui.core.aftermath import aftermath
+from selectai_tui.core.deleting import NO_TAKING_BACK, Report, delete_turns
 from selectai_tui.core.errors import OutcomeUnknown, explain
 from selectai_tui.core.records import ConversationInfo, Turn
 from selectai_tui.core.secrets import masked_together
