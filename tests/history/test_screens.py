@@ -212,3 +212,14 @@ async def test_keeping_one_then_all_that_expire_within_three_days(standin, works
         await ui.press("a")
         await ui.until(lambda: ui.text.count("✓ kept") == 2 and "gone already" in ui.text)
         assert [conversation.retention_days for conversation in standin.conversations()] == [0, 0, 9]
+
+
+async def test_a_deleted_secret_that_another_turn_holds_is_pointed_out(standin, workspace, running):
+    leak, copy = "create user bob identified by Hunter2Zebra9", "is Hunter2Zebra9 strong enough?"
+    standin.add_conversation("Sales", [(leak, "Done"), (copy, "No")])
+    turns = await workspace.backend.list_turns(TurnFilter(text="create user"), limit=1)
+    async with running(lambda app: delete_turns_flow(app, workspace, turns)) as ui:
+        await ui.sees("Delete this turn?")
+        await ui.press("right", "enter")
+        await ui.result()
+        assert "still in 1 other turn" in ui.app.toasts[-1]

@@ -56,6 +56,8 @@ async def follow_up(app: App[Any], workspace: Workspace, deleted: Sequence[Turn]
     """From a worker. Offers to drop the conversations left empty, and to edit those that show the text."""
     try:
         left = await aftermath(workspace.backend, deleted, matching)
+        if notice := left.secrets_notice:
+            app.notify(f"{notice} Search for it to see where.", severity="warning", timeout=30)
         dropped = await _offer_to_drop(app, workspace, left.empty)
         await _offer_to_edit(app, workspace, [info for info in left.revealing if info.id not in dropped])
     except Exception as error:
