@@ -23,6 +23,7 @@ class Terminal:
     def __init__(self, *arguments, command=COMMAND, env=None, size=(120, 40)):
         self.screen = pyte.Screen(*size)
         self.output = ""
+        self.emulating = True
         self._stream = pyte.Stream(self.screen)
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._fd, child = pty.openpty()
@@ -78,7 +79,8 @@ class Terminal:
                 pieces.append((time.perf_counter(), data))
         for arrived, data in pieces:
             self.output += (text := self._decoder.decode(data))
-            self._stream.feed(text)
+            if self.emulating:
+                self._stream.feed(text)
             self.first_frame_at = self.first_frame_at or arrived
             yield arrived
 

@@ -15,7 +15,7 @@ from selectai_tui.core.chat import Chat
 from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import ConnectFailed, ConversationGone
 from selectai_tui.core.exchanges import Exchange
-from selectai_tui.core.profiles import default_profile, find_profile
+from selectai_tui.core.profiles import default_profile
 from selectai_tui.core.records import DEFAULT_TITLE, Attributes, ConversationInfo, Profile, Turn
 from selectai_tui.core.temporary import TemporaryChat
 
@@ -96,13 +96,11 @@ class Workspace:
 
     def profile_for(self, chat: Chat) -> Profile | None:
         """None until its history is loaded, or if the user has to choose."""
-        profiles = self.profiles or ()
-        if chosen := chat.profile or self._chosen_profile:
-            # Never swap a profile that the user named for another provider's.
-            return next((p for p in [find_profile(profiles, chosen)] if p and p.enabled), None)
-        if not chat.history.loaded:
+        named = chat.profile or self._chosen_profile
+        if not (named or chat.history.loaded):
             return None
-        return default_profile(profiles, chat.history.last_profile, self._connection_profile)
+        preferred = chat.history.last_profile, self._connection_profile
+        return default_profile(self.profiles or (), *preferred, named=named)
 
     @property
     def named_profile(self) -> str | None:

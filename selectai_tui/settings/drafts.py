@@ -60,7 +60,8 @@ class Traces:
         from selectai_tui.core.secrets import find_secrets
 
         prompts = {turn.prompt.strip() for turn in turns} - {""}
-        self._secrets = {prompt[each.start : each.end] for prompt in prompts for each in find_secrets(prompt)}
+        texts = prompts | {turn.response for turn in turns}
+        self._secrets = {text[each.start : each.end] for text in texts for each in find_secrets(text)}
         self._prompts = [] if secrets_only else sorted(prompts, key=len, reverse=True)
 
     def removed_from(self, text: str, *, reused: bool) -> str:

@@ -8,6 +8,9 @@ import statistics
 import time
 from pathlib import Path
 
+import pytest
+
+from tests.bench.workload import LARGE
 from tests.terminal import Terminal
 
 ESC, HOME, END, PAGE_UP, BACK_TAB, DOWN = "\x1b", "\x1b[H", "\x1b[F", "\x1b[5~", "\x1b[Z", "\x1b[B"
@@ -135,17 +138,24 @@ def test_asking(setup):
         tour.note_memory("Peak memory after the big inputs")
 
 
+@pytest.mark.parametrize(
+    "setup", [("Oracle", LARGE), ("local", LARGE)], indirect=True, ids=["Oracle", "local"]
+)
 def test_wandering(setup):
     with Terminal() as terminal:
         tour = Tour(setup, terminal)
         terminal.see("Longest")
         tour.rest(SWITCH, "longes", "\r", BACK_TAB)
-        while "FIRSTTURN" not in terminal.text:
+        terminal.emulating = False  # It would take far longer than the app does.
+        while "FIRSTTURN" not in terminal.output:
+            terminal.output = ""
             terminal.send(PAGE_UP * 20)
             list(terminal.read_frames(1, 0.01))
         tour.rest(ESC)
-        for number in range(500):
+        for _ in range(500):
             terminal.send(f"\t{DOWN}\r")
-            terminal.see(f"─ Topic {number + 1} ")
-            terminal.see("GROUP BY")
+            list(terminal.read_frames(1, 0.03))
+        terminal.emulating = True
+        terminal.resize((121, 40))
+        terminal.see("─ Topic 500 ")
         tour.note_memory("Peak memory after scrolling through it all and opening 500 others")

@@ -8,6 +8,8 @@ from contextlib import suppress
 import pytest
 
 from selectai_tui.backends.oracle import logins
+from selectai_tui.backends.oracle.backend import open_oracle
+from selectai_tui.backends.oracle.login import Login
 from selectai_tui.core.errors import (
     ConnectFailed,
     FileProblem,
@@ -268,3 +270,17 @@ async def test_an_https_proxy_carries_every_connection(standin, connect, wallet,
 
 async def test_a_proxy_needs_tls(connect, proxy):
     assert "only with TLS" in (await failure(ConnectFailed, connect(proxy=proxy.url))).title
+
+
+async def test_closing_in_the_middle_of_a_login_logs_nothing(standin, caplog):
+    for passes in range(0, 120, 3):
+        backend = await open_oracle(Login(**standin.login))
+        warming = asyncio.create_task(backend.warm_up())
+        await standin.wait_for_connections(2)
+        for _ in range(passes):
+            await asyncio.sleep(0)
+        await backend.close()
+        await asyncio.gather(warming, return_exceptions=True)
+        standin.cut()
+        await standin.wait_for_connections(0)
+    assert [record.getMessage() for record in caplog.records if record.name == "asyncio"] == []

@@ -7,6 +7,7 @@ runs on a task of its own, which is interrupted, given a moment to end, and then
 from __future__ import annotations
 
 import asyncio
+import logging
 import time
 import types
 from collections.abc import Awaitable, Callable, Coroutine, Generator
@@ -27,6 +28,15 @@ PING_AFTER_SECONDS = 60
 PING_SECONDS = 2.0
 
 _running: set[asyncio.Task[Any]] = set()
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """The driver trips over data that arrives just as a login is cancelled. That socket is closed anyway."""
+    stale = record.exc_info is not None and isinstance(record.exc_info[1], asyncio.InvalidStateError)
+    return not (stale and "oracledb" in record.getMessage())
+
+
+logging.getLogger("asyncio").addFilter(_is_worth_logging)
 
 
 def spawn(coroutine: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from selectai_tui.connecting import Secrets, Target
 from selectai_tui.connecting.forms import remove_connection
-from selectai_tui.connecting.targets import local_target, saved_target
+from selectai_tui.connecting.targets import local_target, saved_target, shown_connection
 from selectai_tui.core.exchanges import State
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.settings.config import Connection, load_config
@@ -42,7 +42,10 @@ async def connections(screen: MainScreen) -> None:
         return Option(partial(work, screen, *arguments), label, about, "in use" if label == in_use else "")
 
     options = [
-        *(option(_switch, c.name, saved_target(c), about=f"{c.user} · {c.dsn}") for c in saved),
+        *(
+            option(_switch, c.name, saved_target(c), about="{0.user} · {0.dsn}".format(shown_connection(c)))
+            for c in saved
+        ),
         option(_go_local, "local", about="A model on this machine, with no database"),
         option(_edit, "Add a connection"),
         *(option(_edit, f"Edit {c.name}", c) for c in saved),
