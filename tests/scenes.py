@@ -37,7 +37,7 @@ async def showing(name, size=(120, 36), theme="redwood"):
             env |= db.environment | {"SELECT_AI_DB_CONNECT_STRING": db.dsn.replace("/demo", "/sales")}
         with mock.patch.dict(os.environ, env, clear=True):
             save_theme(theme)
-            async with running(size, ready=connected, profile="GENAI") as app:
+            async with running(size, ready=connected, toasts=name == "toast", profile="GENAI") as app:
                 app.database, app.clock = db, clock
                 await SCENES[name](app)
                 await app.pilot.pause()
@@ -83,7 +83,7 @@ async def grid(app):
 async def chart(app):
     await explore(app, "revenue by month")
     await app.press("c")
-    await app.see("█")
+    await app.see("REVENUE by")
 
 
 @scene
@@ -178,3 +178,10 @@ dialog("sql", "SqlEditor", "shift+tab", "k", "s")
 dialog("details", "Viewer", "shift+tab", "enter")
 dialog("export", "ExportForm", "ctrl+p", *"Export this", "enter")
 dialog("expiry", "ExpiryScreen", "ctrl+p", *"about to expire", "enter")
+
+
+@scene
+async def toast(app):
+    await SCENES["switcher"](app)
+    app.app.notify("Copied the conversation's id.")
+    await app.see("Copied")

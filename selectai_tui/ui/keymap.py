@@ -7,11 +7,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from textual.app import App
+from textual.binding import Binding
 from textual.keys import Keys, _character_to_key
+from textual.widgets import TextArea
 
 from selectai_tui.ui.keys import APP, MAIN, PROMPT, Key, all_groups
 
 _MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
+_DELIVERED_AS = {"ctrl+m": "Enter", "ctrl+h": "Backspace", "ctrl+i": "Tab", "ctrl+[": "Escape"}
 
 
 def keymap_of(app: App[Any]) -> Mapping[str, str]:
@@ -31,13 +34,18 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     groups = all_groups()
     known = {key.id for group in groups for key in group.keys}
     beside_typing = {key.id for group in (APP, MAIN, PROMPT) for key in group.keys}
+    editing = _editing_keys()
     keymap, problems = {}, []
     for id, keys in wanted.items():
-        names = [name.strip() for name in keys.split(",")]
+        names = [name if len(name) == 1 else name.lower() for name in map(str.strip, keys.split(","))]
         if id not in known:
             problems.append(f"No key has the id {id}.")
         elif bad := [name for name in names if not _is_key(name)]:
             problems.append(f"{id}: {bad[0]!r} is not the name of a key.")
+        elif twins := [name for name in names if name in _DELIVERED_AS]:
+            problems.append(f"{id}: terminals deliver {twins[0]} as {_DELIVERED_AS[twins[0]]}.")
+        elif id in beside_typing and (taken := [name for name in names if name in editing]):
+            problems.append(f"{id}: {taken[0]} is needed for editing the prompt.")
         elif id in beside_typing and (typed := [name for name in names if _is_typed(name)]):
             problems.append(f"{id}: {typed[0]} is needed for typing.")
         else:
@@ -48,6 +56,12 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
         problems.append(f"{changed}: {name} is taken by {other}.")
         del keymap[changed]
     return keymap, problems
+
+
+def _editing_keys() -> set[str]:
+    """Textual's, but for those that our defaults take over, and F6, whose Select line nobody misses."""
+    ours = {name for group in (APP, MAIN, PROMPT) for key in group.keys for name in key.chosen({})}
+    return {binding.key for binding in Binding.make_bindings(TextArea.BINDINGS)} - ours - {"f6"}
 
 
 def _first_clash(keymap: Mapping[str, str]) -> tuple[str, str, str] | None:

@@ -10,9 +10,28 @@ from rich.segment import Segment
 from rich.style import Style
 from textual.strip import Strip
 
+from selectai_tui.core.text import printable
+
 Line = list[Segment]
 
+BOLD = Style(bold=True)
+
 _WORD = re.compile(r" *[^ ]+| +")
+_NEVER_FIRST = frozenset("、。，．：；！？）］｝〉》」』】〕”’…")
+
+
+class Trim(Segment):
+    """Padding, a bar or a label: drawn, but not part of the text, so never copied."""
+
+
+class Seam(Segment):
+    """Draws nothing. It begins a row that carries on the one above, after the `dropped` spaces."""
+
+    dropped = ""
+
+
+def drawable(text: str) -> str:
+    return printable(text).expandtabs(4)
 
 
 def width_of(line: Iterable[Segment]) -> int:
@@ -42,8 +61,13 @@ def wrap(runs: Sequence[Segment], width: int) -> list[Line]:
     lines: list[Line] = []
     index = run_start = offset = 0
     for paragraph in text.split("\n"):
+        broken_at = None
         for start, end in _rows(paragraph, max(width, 2)):
-            start, end, line = start + offset, end + offset, []
+            line: Line = []
+            if broken_at is not None:
+                line.append(seam := Seam(""))
+                seam.dropped = paragraph[broken_at:start]
+            broken_at, start, end = end, start + offset, end + offset
             while start < end:
                 run_text, style, _ = runs[index]
                 if start >= run_start + len(run_text):
@@ -54,6 +78,23 @@ def wrap(runs: Sequence[Segment], width: int) -> list[Line]:
             lines.append(line)
         offset += len(paragraph) + 1
     return lines
+
+
+def hang(runs: Sequence[Segment], width: int) -> list[Line]:
+    """Wrap what follows the first run in a column beside it, if there is room for one."""
+    if len(runs) < 2 or (indent := runs[0].cell_length) > width - 12:
+        return wrap(runs, width)
+    first, *rest = wrap(runs[1:], width - indent)
+    return [[runs[0], *first], *([Segment(" " * indent), *line] for line in rest)]
+
+
+def _head(word: str, width: int) -> str:
+    """As much as fits, less a letter if closing punctuation would otherwise start the next row."""
+    head = chop_cells(word[: width * 16], width)[0]
+    for end in range(len(head), max(len(head) - 3, 0), -1):
+        if word[end : end + 1] not in _NEVER_FIRST:
+            return word[:end] if word[end : end + 1].isalnum() else head
+    return head
 
 
 def _rows(text: str, width: int) -> list[tuple[int, int]]:
@@ -70,15 +111,13 @@ def _rows(text: str, width: int) -> list[tuple[int, int]]:
                 start = end = end + spaces
                 word, size, used = word[spaces:], size - spaces, 0
             else:  # It has to be cut anyway, as CJK sentences are, so it starts on this row.
-                head = chop_cells(word, width - used)[0]
+                head = _head(word, width - used)
                 rows.append((start, end + len(head)))
                 start = end = end + len(head)
                 word, size, used = word[len(head) :], size - cell_len(head), 0
-        if size > width:
-            *full, word = chop_cells(word, width)
-            for part in full:
-                rows.append((start, start + len(part)))
-                start = end = start + len(part)
-            size = cell_len(word)
+        while size > width and (head := _head(word, width)) != word:
+            rows.append((start, start + len(head)))
+            start = end = start + len(head)
+            word, size = word[len(head) :], size - cell_len(head)
         end, used = end + len(word), used + size
     return [*rows, (start, end)] if end > start or not rows else rows

@@ -200,8 +200,13 @@ def _theme(name: str, colors: dict[str, Color]) -> Theme:
     variables = {_variable(name): value for name, value in values.items()}
     for color, targets in _VARIABLES.items():
         variables |= dict.fromkeys(targets.split(), values[color])
-    selections = ("screen-selection-background", "input-selection-background")
-    variables |= _ANSI_VARIABLES if ansi else dict.fromkeys(selections, colors["primary"].with_alpha(0.3).hex)
+    if ansi:
+        variables |= _ANSI_VARIABLES
+    else:
+        variables["input-selection-background"] = colors["primary"].with_alpha(0.3).hex
+        # A grey survives rounding to 256 colours, and is the colour of no keyword.
+        shade = colors["background"].blend(colors["text"], 0.2)
+        variables["screen-selection-background"] = shade.monochrome.hex
     return Theme(
         name,
         primary=values["primary"],

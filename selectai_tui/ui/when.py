@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 
 from selectai_tui.core.text import plural
@@ -40,6 +41,8 @@ def expires_in(expires: datetime) -> str:
 
 
 def long_date(moment: datetime) -> str:
+    with suppress(OverflowError, OSError):  # Too far ahead for the system to know its zone.
+        moment = moment.astimezone()
     return f"{moment:%A} {moment.day} {moment:%B %Y}"
 
 

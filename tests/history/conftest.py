@@ -1,13 +1,9 @@
-from contextlib import asynccontextmanager
-from pathlib import Path
-
 import pytest
 
-from selectai_tui import ui
 from selectai_tui.backends.oracle.backend import open_oracle
 from selectai_tui.backends.oracle.login import Login
 from selectai_tui.core.workspace import Workspace
-from tests.history.driving import Driver, Host
+from tests.ui.driver import Driver, Host, driving
 
 
 @pytest.fixture
@@ -30,10 +26,4 @@ def running(monkeypatch):
     for module in "search", "cleanup", "preview":
         monkeypatch.setattr(f"selectai_tui.ui.history.{module}.TYPING_PAUSE", 0.01)
 
-    @asynccontextmanager
-    async def run(start, size=(80, 24)):
-        app = Host(start, Path(ui.__file__).with_name("app.tcss"))
-        async with app.run_test(size=size) as pilot:
-            yield Driver(pilot)
-
-    return run
+    return lambda start: driving(Driver(Host(start)))

@@ -27,18 +27,18 @@ async def test_search_keeps_one_query_in_flight_and_pages_on_scrolling(standin, 
     standin.add_conversation(AWKWARD, 70)
     gate = standin.hold_next(READ)
     async with running(screen := SearchScreen(backend)) as ui:
-        await ui.sees("Type three")
+        await ui.see("Type three")
         await ui.press(*"an")
-        assert not screen.hits.unfinished
+        assert not screen.rows.unfinished
         await ui.press("s")
         await gate.arrived
         await ui.press(*"wer")
         assert len(standin.executed(READ)) == 1
         gate.release()
-        await ui.sees("50+ found")
+        await ui.see("50+ found")
         assert AWKWARD in ui.text and len(standin.executed(READ)) == 2
         await ui.press(*["pagedown"] * 7)
-        await ui.sees("70 found")
+        await ui.see("70 found")
         await ui.press(*["pagedown"] * 4, "up", "enter")
         assert (await ui.result()).turn_id == standin.turns()[1].id
 
@@ -46,12 +46,12 @@ async def test_search_keeps_one_query_in_flight_and_pages_on_scrolling(standin, 
 async def test_a_failed_search_is_explained_and_enter_tries_again(standin, backend, running):
     standin.add_conversation("Sales", 1)
     async with running(SearchScreen(backend)) as ui:
-        await ui.sees("Type three")
+        await ui.see("Type three")
         standin.fail_next(READ, 1555, "[/broken")
         await ui.press(*"ans")
-        await ui.sees("✗")
+        await ui.see("✗")
         await ui.press("enter")
-        await ui.sees("1 found")
+        await ui.see("1 found")
 
 
 async def test_a_secret_is_masked_until_asked_for_wherever_it_is(standin, workspace, running):
@@ -59,31 +59,31 @@ async def test_a_secret_is_masked_until_asked_for_wherever_it_is(standin, worksp
     reply = "Filler.\n" * 200 + f"ALTER USER app IDENTIFIED BY {secret};" + "\nThe end." * 5
     standin.add_conversation(AWKWARD, [("plain", "text"), ("help", reply), (AWKWARD, AWKWARD)])
     async with running(screen := CleanupScreen(workspace, None)) as ui:
-        await ui.sees("3 turns")
+        await ui.see("3 turns")
         await ui.until(lambda: ui.text.count(AWKWARD) >= 4)
         await ui.press("down")
-        await ui.until(lambda: len(screen.preview.lines) > 200 and "IDENTIFIED BY ••••••••;" in ui.text)
+        await ui.until(lambda: len(screen.preview.paragraphs) > 200 and "IDENTIFIED BY ••••••••;" in ui.text)
         await ui.press("s")
-        await ui.sees(secret)
+        await ui.see(secret)
         await ui.press("down", "up")
-        await ui.sees("IDENTIFIED BY ••••••••;")
+        await ui.see("IDENTIFIED BY ••••••••;")
         await ui.pilot.click("#secrets")
-        await ui.sees("─ 1 turn ─")
+        await ui.see("─ 1 turn ─")
 
 
 async def test_selecting_one_a_range_and_by_mouse(standin, workspace, running):
     id = standin.add_conversation("Sales", 9)
     standin.add_conversation("Other", [("other", "turn")])
     async with running(screen := CleanupScreen(workspace, id)) as ui:
-        await ui.sees("9 turns")
+        await ui.see("9 turns")
         await ui.press("space", "down", "down", "v", "down", "down", "shift+down")
         await ui.pilot.click(screen.turns, offset=(30, 8))
         await ui.pilot.click(screen.turns, offset=(3, 9))
-        await ui.sees("6 selected")
+        await ui.see("6 selected")
         await ui.press("d", "d")
-        await ui.sees("Delete 6 turns?")
+        await ui.see("Delete 6 turns?")
         await ui.press("right", "enter")
-        await ui.sees("─ 3 turns ─")
+        await ui.see("─ 3 turns ─")
         assert prompts(standin) == ["question 2", "question 3", "question 6", "other"]
         await ui.until(lambda: ui.app.toasts == ["Deleted 6 turns."] and ui.app.screen is screen)
 
@@ -91,24 +91,24 @@ async def test_selecting_one_a_range_and_by_mouse(standin, workspace, running):
 async def test_all_means_every_page_and_changing_a_filter_unselects(standin, workspace, running):
     standin.add_conversation("Sales", 620)
     async with running(CleanupScreen(workspace, None)) as ui:
-        await ui.sees("500+ turns")
+        await ui.see("500+ turns")
         assert len(standin.executed(READ)) == 1
         await ui.press("a")
-        await ui.sees("620 turns · 620 selected")
+        await ui.see("620 turns · 620 selected")
         await ui.press("/", *"on")
-        await ui.sees("Type three")
+        await ui.see("Type three")
         await ui.press(*" 61", "enter")
-        await ui.sees("─ 11 turns ─")
+        await ui.see("─ 11 turns ─")
         await ui.press("/", "end", " ")
-        await ui.sees("No turn passes")
+        await ui.see("No turn passes")
         await ui.press("tab", "tab", "x")
-        await ui.sees("whole number of days")
+        await ui.see("whole number of days")
 
 
 async def test_no_typed_word_deletes(standin, workspace, running):
     standin.add_conversation("Sales", [(AWKWARD, "the reply")])
     async with running(await deleting_all(workspace)) as ui:
-        await ui.sees("cannot take back")
+        await ui.see("cannot take back")
         assert AWKWARD in ui.text and "the reply" in ui.text
         await ui.press(*"yes delete", "enter")
         assert await ui.result() is None and len(standin.turns()) == 1
@@ -120,7 +120,7 @@ async def test_one_turn_takes_one_question_and_is_forgotten(standin, workspace, 
     workspace.visit(chat := workspace.chat_for(id))
     await chat.load_latest()
     async with running(lambda app: delete_turns_flow(app, workspace, [turn])) as ui:
-        await ui.sees("Delete this turn?")
+        await ui.see("Delete this turn?")
         await ui.press("tab", "enter")
         assert (await ui.result()).deleted == [turn]
         assert ui.app.toasts == ["Deleted 1 turn."]
@@ -131,25 +131,25 @@ async def test_deleting_shows_progress_and_stops(standin, workspace, running):
     standin.add_conversation("Sales", 250)
     gate = standin.hold_next(DELETE, skip=100)
     async with running(await deleting_all(workspace)) as ui:
-        await ui.sees("Delete 250 turns?")
+        await ui.see("Delete 250 turns?")
         await ui.press("tab", "enter")
-        await ui.sees("100 of 250")
+        await ui.see("100 of 250")
         await ui.press("escape")
         gate.release()
-        await ui.sees("Deleted 200 turns. 50 turns not deleted.")
+        await ui.see("Deleted 200 turns. 50 turns not deleted.")
 
 
 async def test_a_cut_line_leaves_the_rest_selected_for_another_try(standin, workspace, running):
     standin.add_conversation("Sales", 150)
     standin.hang_up_next(DELETE, skip=100)
     async with running(CleanupScreen(workspace, None)) as ui:
-        await ui.sees("150 turns")
+        await ui.see("150 turns")
         await ui.press("a", "d")
-        await ui.sees("Delete 150 turns?")
+        await ui.see("Delete 150 turns?")
         await ui.press("tab", "enter")
-        await ui.sees("Deleted 100 turns. 50 turns not deleted.")
+        await ui.see("Deleted 100 turns. 50 turns not deleted.")
         await ui.press("enter")
-        await ui.sees("50 turns · 50 selected")
+        await ui.see("50 turns · 50 selected")
 
 
 async def test_export_first_then_the_offers_to_drop_and_to_edit(standin, workspace, running, home):
@@ -158,15 +158,15 @@ async def test_export_first_then_the_offers_to_drop_and_to_edit(standin, workspa
     drafted = standin.add_conversation(f"About {secret}", [(f"my password is {secret}", "Oh")])
     workspace.chat_for(drafted).draft = "not sent yet"
     async with running(await deleting_all(workspace)) as ui:
-        await ui.sees("Export, then delete")
+        await ui.see("Export, then delete")
         await ui.press("left", "enter")
-        await ui.sees("Folder")
+        await ui.see("Folder")
         await ui.press("tab", "space", "enter")
-        await ui.sees("Drop 1 empty conversation?")
+        await ui.see("Drop 1 empty conversation?")
         await ui.press("tab", "enter")
-        await ui.sees("still on show")
+        await ui.see("still on show")
         await ui.press("tab", "enter")
-        await ui.sees("Edit conversation")
+        await ui.see("Edit conversation")
         await ui.press(*"Login", "enter")
         await ui.result()
     assert standin.conversation(emptied) is None and standin.conversation(drafted).title == "Login"
@@ -178,11 +178,11 @@ async def test_nothing_is_deleted_if_the_export_fails(standin, workspace, runnin
     standin.add_conversation("Sales", 2)
     (home / "selectai-exports").write_text("a file")
     async with running(await deleting_all(workspace)) as ui:
-        await ui.sees("Export, then delete")
+        await ui.see("Export, then delete")
         await ui.press("left", "enter")
-        await ui.sees("Folder")
+        await ui.see("Folder")
         await ui.press("enter")
-        await ui.sees("could not be written")
+        await ui.see("could not be written")
         await ui.press("escape")
         assert await ui.result() is None and len(standin.turns()) == 2
 
@@ -191,7 +191,7 @@ async def test_exporting_conversations_to_a_typed_folder(standin, backend, runni
     standin.add_conversation("Sales", 2)
     listed = await backend.list_conversations()
     async with running(lambda app: export_flow(app, backend, listed)) as ui:
-        await ui.sees("Export 1 conversation")
+        await ui.see("Export 1 conversation")
         await ui.press(*"~/a b", "enter", "enter")
         assert await ui.result() is True
         (file,) = (home / "a b").glob("*.md")
@@ -204,9 +204,9 @@ async def test_keeping_one_then_all_that_expire_within_three_days(standin, works
         standin.add_conversation(f"{AWKWARD} {n}", created=created, retention_days=n) for n in (6, 7, 8, 9)
     ]
     async with running(ExpiryScreen(workspace)) as ui:
-        await ui.sees(f"{AWKWARD} 8")
+        await ui.see(f"{AWKWARD} 8")
         await ui.press("enter")
-        await ui.sees("✓ kept")
+        await ui.see("✓ kept")
         assert [standin.conversation(id).retention_days for id in ids] == [0, 7, 8, 9]
         standin.drop_conversation(ids[1])
         await ui.press("a")
@@ -219,7 +219,7 @@ async def test_a_deleted_secret_that_another_turn_holds_is_pointed_out(standin, 
     standin.add_conversation("Sales", [(leak, "Done"), (copy, "No")])
     turns = await workspace.backend.list_turns(TurnFilter(text="create user"), limit=1)
     async with running(lambda app: delete_turns_flow(app, workspace, turns)) as ui:
-        await ui.sees("Delete this turn?")
+        await ui.see("Delete this turn?")
         await ui.press("right", "enter")
         await ui.result()
         assert "still in 1 other turn" in ui.app.toasts[-1]

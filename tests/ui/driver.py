@@ -2,15 +2,20 @@
 
 import asyncio
 from contextlib import asynccontextmanager
+from pathlib import Path
 
 from textual import events
 from textual.keys import _character_to_key, key_to_character
+from textual.screen import Screen
 
+from selectai_tui import ui
 from selectai_tui.connecting import choose_target
 from selectai_tui.core.exchanges import State
 from selectai_tui.settings.config import load_config
 from selectai_tui.ui.app import SelectAIApp
 from selectai_tui.ui.link import Link
+from selectai_tui.ui.ordered_keys import OrderedKeysApp
+from selectai_tui.ui.themes import DEFAULT_THEME, load_theme
 
 PATIENCE = 20
 
@@ -101,6 +106,11 @@ class Driver:
         await self.until(lambda: self.on(screen_name), screen_name)
         await self.handled()
 
+    async def result(self):
+        """What a `Host`'s screen or flow ended with."""
+        await self.until(lambda: self.app.flow.is_finished, "the end")
+        return self.app.flow.result
+
     async def ready(self):
         await self.until(lambda: self.workspace.profiles is not None and self.workspace.list_is_whole)
 
@@ -136,14 +146,46 @@ class Driver:
         await self.press("tab", "enter")
 
 
+class Host(OrderedKeysApp):
+    """Holds one screen, or one flow (a function of the app), with the real app's styles."""
+
+    CSS_PATH = Path(ui.__file__).with_name("app.tcss")
+
+    def __init__(self, start, theme=DEFAULT_THEME):
+        super().__init__()
+        self.animation_level = "none"
+        self.register_theme(load_theme(theme))
+        self.theme = theme
+        self.toasts = []
+        self._start = start
+
+    def on_mount(self):
+        is_screen = isinstance(self._start, Screen)
+        self.flow = self.run_worker(self._open() if is_screen else self._start(self))
+
+    async def _open(self):
+        return await self.push_screen_wait(self._start)
+
+    def notify(self, message, **options):
+        self.toasts.append(message)
+        super().notify(message, **{**options, "markup": False})
+
+
 @asynccontextmanager
-async def running(size=(120, 40), *, ready=True, local=False, connection=None, **link_options):
+async def driving(driver, size=(80, 24), **options):
+    async with driver.app.run_test(
+        size=size, message_hook=lambda _: driver.stirred.set(), **options
+    ) as pilot:
+        driver.pilot = pilot
+        yield driver
+
+
+@asynccontextmanager
+async def running(size=(120, 40), *, ready=True, local=False, connection=None, toasts=False, **link_options):
     config = load_config()
     link = Link(choose_target(config, connection, local), **link_options)
     link.open()
-    driver = Driver(SelectAIApp(config, link))
-    async with driver.app.run_test(size=size, message_hook=lambda _: driver.stirred.set()) as pilot:
-        driver.pilot = pilot
+    async with driving(Driver(SelectAIApp(config, link)), size, notifications=toasts) as driver:
         if ready:
             await driver.ready()
         yield driver

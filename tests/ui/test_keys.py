@@ -50,6 +50,10 @@ def test_ids_are_unique_and_every_flow_exists():
         ({"send": "f1"}, {}, "f1 is taken by help"),
         ({"swich": "f6"}, {}, "No key has the id swich"),
         ({"help": "ctrl+banana"}, {}, "not the name of a key"),
+        ({"help": "F6", "send": "Ctrl+S"}, {"help": "f6", "send": "ctrl+s"}, ""),
+        ({"help": "Ctrl+H"}, {}, "deliver ctrl+h as Backspace"),
+        ({"copy_reply": "ctrl+m"}, {}, "deliver ctrl+m as Enter"),
+        ({"switch": "ctrl+w"}, {}, "ctrl+w is needed for editing"),
         ({"help": "?"}, {}, "needed for typing"),
         ({"switch": "ctrl+n", "new_conversation": "ctrl+o"}, None, ""),
         ({"copy_reply": "ctrl+y,p"}, None, ""),
@@ -96,7 +100,7 @@ async def test_every_command_is_in_the_palette_and_harmless_with_nothing_to_act_
                     lambda key=key: [row.label for row in app.app.screen.rows.items[:1]] == [key.help], key
                 )
                 await app.press("enter")
-                await app.until(lambda: not app.main._running_flows or not app.on("MainScreen"))
+                await app.until(lambda: not app.main.flows.running or not app.on("MainScreen"))
                 await app.press("escape")
                 await app.reach("MainScreen")
         assert "unexpected" not in app.toasts

@@ -6,11 +6,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.segment import Segment
+from textual.selection import Selection
 
-from selectai_tui.ui.strips import width_of, wrap
+from selectai_tui.ui.strips import hang, width_of, wrap
 from selectai_tui.ui.themes import DEFAULT_THEME, load_theme, palette_of
-from selectai_tui.ui.transcript.markdown import markdown_lines
+from selectai_tui.ui.transcript.markdown import markdown_lines, plain_words
 from selectai_tui.ui.transcript.pieces import markdown_pieces
+from selectai_tui.ui.transcript.selecting import selected_text
+from selectai_tui.ui.transcript.viewport import Place
 
 PALETTE = palette_of(load_theme(DEFAULT_THEME, shipped=True))
 PARTS = [*"ab上 \n\n|*_`>#[]()<-\\~:", "```", "```sql\n", "\n- ", "\n|-|-|\n", "    ", "&lt;", "](u)", "🙂"]
@@ -31,6 +34,10 @@ def shown(markdown, width=60):
         "2*3*4 and SELECT * FROM a, COUNT(*) or SUM(*)",
         "rm *.sql, *.log",
         r"C:\new\[x] \\server\share \(a\)",
+        r"C:\Users\_me\*.txt",
+        r"D:\_old or logs\*.txt",
+        r"LIKE 'a\_b' ESCAPE '\'",
+        "![img](https://a.example/i.png)",
         "__init__ and snake_case_name &amp; &#35;",
         "[x]: https://example.com",
         "[bold]a[/] [/ :smile: <https://example.com>",
@@ -91,3 +98,40 @@ def test_wrapping_drops_only_spaces(texts, width):
     assert "".join("".join(run.text for line in lines for run in line).split()) == "".join(
         "".join(texts).split()
     )
+
+
+def copied(lines):
+    rows = [(Place(0, 0, number), line) for number, line in enumerate(lines)]
+    return selected_text(rows, Selection(None, None), Place(1))
+
+
+@given(st.text("ab'上。 \n", max_size=80).map("x{}x".format), st.integers(12, 40))
+def test_a_selection_of_code_is_the_code(code, width):
+    assert copied(drawn(f"```sql\n{code}\n```", width)) == code
+
+
+def test_a_selection_joins_wrapped_prose_but_not_the_rows_of_a_table():
+    assert copied(drawn("- one two  three four five\n- six", 12)) == "• one two  three four five\n• six"
+    assert len(copied(drawn("|a|b|\n|-|-|\n|one two three four|x|", 14)).splitlines()) == 4
+
+
+@pytest.mark.parametrize("width", range(6, 24))
+def test_closing_punctuation_starts_no_line(width):
+    assert not re.search("(?m)^[，。”]", shown("环比是与上一个周期相比，例如“本月”。与上月相比。", width))
+
+
+def test_a_hanging_indent_keeps_the_first_column_clear():
+    lines = hang([Segment("f1  "), Segment("Open an earlier conversation")], 20)
+    assert ["".join(run.text for run in line) for line in lines] == [
+        "f1  Open an earlier",
+        "    conversation",
+    ]
+
+
+def test_a_quotation_has_no_marks():
+    assert plain_words("## Use **it**\n```sql\nSELECT *\n```", PALETTE).split() == [
+        "Use",
+        "it",
+        "SELECT",
+        "*",
+    ]

@@ -1,17 +1,15 @@
 import os
 from contextlib import asynccontextmanager
 from decimal import Decimal as D
-from importlib.resources import files
 
 import pytest
-from textual.app import App
 from textual.widgets import Input
 
 from selectai_tui.core.records import Table
 from selectai_tui.ui.results import saving
 from selectai_tui.ui.results.grid import Grid
 from selectai_tui.ui.results.screen import ResultScreen
-from selectai_tui.ui.themes import load_theme
+from tests.ui.driver import Driver, Host, driving
 
 SALES = Table(
     ("REGION", "REVENUE", "ORDERS"),
@@ -20,32 +18,28 @@ SALES = Table(
 SALES_CSV = 'REGION,REVENUE,ORDERS\nEMEA,1204330.5,12\n亚太,,3\n"\'=[/b]\x1b[2J\nline",-80.25,7\n'
 
 
-class User:
-    def __init__(self, pilot):
-        self.pilot, self.app, self.screen = pilot, pilot.app, pilot.app.screen
+class User(Driver):
+    def __init__(self, screen, theme):
+        super().__init__(Host(screen, theme))
+        self.screen = screen
 
     async def press(self, *keys):
         for key in keys:
-            await self.pilot.press(key)
+            await super().press(key)
             await self.settle()
 
     async def settle(self):
-        """Until no work is left, but what waits for an answer from a dialog."""
-        await self.pilot.pause(0)
-        while len(self.app.screen_stack) <= self.depth and any(not w.is_finished for w in self.app.workers):
-            await self.pilot.pause(0)
+        await self.handled()
+        await self.until(self._is_settled)
         await self.pilot.pause(0)
 
-    @property
-    def depth(self):
-        return 3 if isinstance(self.app.screen, saving.SaveRows) else 2
-
-    @property
-    def lines(self):
-        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+    def _is_settled(self):
+        """No work is left, but what waits for an answer from a dialog."""
+        asking = len(self.app.screen_stack) > (3 if self.on("SaveRows") else 2)
+        return asking or all(worker.is_finished for worker in self.app.workers if worker is not self.app.flow)
 
     def sees(self, text):
-        return any(text in line for line in self.lines)
+        return text in self.text
 
     def column(self, index):
         return [row[index] for row in self.screen.shown.rows]
@@ -58,13 +52,10 @@ class User:
 
 @asynccontextmanager
 async def exploring(table, title="Sales", theme="redwood"):
-    app = App(css_path=str(files("selectai_tui.ui") / "app.tcss"))
-    app.register_theme(load_theme(theme))
-    app.theme = theme
-    async with app.run_test(size=(80, 24)) as pilot:
-        await app.push_screen(ResultScreen(table, title))
-        await pilot.pause()
-        yield User(pilot)
+    async with driving(User(ResultScreen(table, title), theme)) as user:
+        await user.reach("ResultScreen")
+        await user.settle()
+        yield user
 
 
 @pytest.fixture(autouse=True)
@@ -153,9 +144,9 @@ async def test_charts_follow_the_column_and_the_order(theme):
         assert user.sees("REVENUE by REGION")
         await user.press("right", "s")
         assert user.sees("ORDERS by REGION")
-        assert [line.count("█") for line in user.lines[1:4]] == [13, 30, 52]
+        assert [line.count("█") for line in user.lines[3:16:5]] == [13, 30, 52]
         await user.press("c")
-        assert user.sees("15 ┤")
+        await user.see("15 ┤")
         for size in ((3, 2), (80, 24)):
             await user.pilot.resize_terminal(*size)
         await user.press("escape")
@@ -192,4 +183,17 @@ async def test_too_much_for_the_clipboard_is_refused(monkeypatch):
     async with exploring(SALES) as user:
         await user.press("Y", "enter")
         assert user.app.clipboard == ""
-        assert "Save the rows instead" in next(iter(user.app._notifications)).message
+        assert "Save the rows instead" in user.toasts
+
+
+async def test_dates_are_shown_plainly_and_copied_exactly():
+    async with exploring(Table(("D",), [("2026-03-08T00:00:00",), ("2026-03-08T09:30:00",)])) as user:
+        assert [line.strip("│▌ ") for line in user.lines[3:5]] == ["2026-03-08", "2026-03-08 09:30:00"]
+        await user.press("y")
+        assert user.app.clipboard == "2026-03-08T00:00:00"
+
+
+async def test_the_suggested_file_name_holds_no_secret():
+    async with exploring(SALES, "my password is " + "Tr0ub" + "4dor91x") as user:
+        await user.press("w")
+        assert user.app.screen.value("file") == "rows-my-password-is.csv"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from typing import Any
 
@@ -20,6 +20,9 @@ from selectai_tui.ui.history.exporting import export_turns_flow
 from selectai_tui.ui.history.progress import Progress
 from selectai_tui.ui.modals.attributes import edit_attributes
 from selectai_tui.ui.modals.dialog import Choose, Confirm, Paragraph
+from selectai_tui.ui.strips import drawable
+from selectai_tui.ui.themes import palette_of
+from selectai_tui.ui.transcript.markdown import plain_words
 
 _LISTED = 3
 
@@ -69,8 +72,8 @@ async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) ->
     if len(turns) == 1:
         title = "Delete this turn?"
         body = [
-            Paragraph("The model will no longer be sent it."),
-            await _quote(turns[0].prompt, turns[0].response),
+            Paragraph("Later prompts will be answered without this prompt and its reply."),
+            await _quote_turn(app, turns[0]),
         ]
     else:
         title = f"Delete {len(turns):,} turns?"
@@ -82,9 +85,18 @@ async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) ->
     return await export_turns_flow(app, workspace, turns) if answer == "export" else bool(answer)
 
 
+async def _quote_turn(app: App[Any], turn: Turn) -> Paragraph:
+    prompt, reply = await asyncio.to_thread(masked_together, turn.prompt, turn.response)
+    words = plain_words(drawable(reply[:1000]), palette_of(app.current_theme))
+    return _quoted(filter(None, (prompt, words)))
+
+
 async def _quote(*texts: str | None) -> Paragraph:
-    shown = await asyncio.to_thread(masked_together, *filter(None, texts))
-    return Paragraph("\n".join(one_line(text, 125) for text in shown), classes="quote")
+    return _quoted(await asyncio.to_thread(masked_together, *filter(None, texts)))
+
+
+def _quoted(texts: Iterable[str]) -> Paragraph:
+    return Paragraph("\n".join(one_line(text, 125) for text in texts), classes="quote")
 
 
 async def _tell(app: App[Any], report: Report) -> None:

@@ -100,7 +100,7 @@ class ExpiryScreen(Dialog[None]):
                     for other in ids[done:]:
                         del outcomes[other]
                     title = f"{plural(len(ids) - done, 'conversation')} not kept"
-                    app.notify(one_line(str(explain(error))), title=title, severity="error", markup=False)
+                    app.notify(one_line(str(explain(error))), title=title, severity="error")
                     return
                 finally:
                     self.rows.refresh()

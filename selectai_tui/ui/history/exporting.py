@@ -15,6 +15,7 @@ from textual.widgets import Label
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.export import Exported, Format, export_conversations
+from selectai_tui.core.files import typed_path
 from selectai_tui.core.records import ConversationInfo, Turn
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.core.workspace import Workspace
@@ -50,9 +51,9 @@ class ExportForm(Form[bool]):
         self.attempt(self.save())
 
     async def save(self) -> None:
-        if not (typed := self.value("folder").strip().strip("\"'")):
+        if not (typed := self.value("folder").strip("\"' ")):
             raise InvalidInput("There is no folder.", "Type its path.")
-        app, folder, done = self.app, Path(typed), Exported()
+        app, folder, done = self.app, typed_path(typed), Exported()
 
         def show(progress: Exported) -> None:
             nonlocal done
@@ -69,9 +70,7 @@ class ExportForm(Form[bool]):
             if done.files:
                 app.notify(f"Stopped early. {done.summary}", severity="warning")
             raise
-        app.notify(
-            f"{done.summary}\n{one_line(str(done.files[0]) if len(done.files) == 1 else typed)}", markup=False
-        )
+        app.notify(f"{done.summary}\n{one_line(str(done.files[0]) if len(done.files) == 1 else typed)}")
         self.close(True)
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
-from textual.suggester import SuggestFromList
 from textual.widgets import Label
 
 from selectai_tui.core.cleanup import Filters
@@ -14,7 +13,7 @@ from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.records import Action
 from selectai_tui.core.search import TOO_SHORT, long_enough
 from selectai_tui.ui.history.choices import checkbox, one_of
-from selectai_tui.ui.modals.form import LineInput, field_text
+from selectai_tui.ui.modals.form import LineInput, NameSuggester, field_text
 
 
 class FilterBar(Vertical):
@@ -41,7 +40,7 @@ class FilterBar(Vertical):
             "any action": None,
             **{action.value: action.value for action in Action},
         }
-        names = SuggestFromList([field_text(name) for name in profiles], case_sensitive=False)
+        names = NameSuggester([field_text(name) for name in profiles])
         self.text = LineInput(id="text", placeholder="in a prompt or reply")
         self._profile = LineInput(id="profile", placeholder="any", suggester=names)
         self._days = LineInput(id="days", placeholder="days")

@@ -4,17 +4,6 @@ from __future__ import annotations
 
 from selectai_tui.ui.keys import APP, DIALOG, LIST, Key, KeyGroup
 
-SEARCH = KeyGroup(
-    "Search",
-    (
-        Key("previous_result", "up", "Previous", "Previous result"),
-        Key("next_result", "down", "Next", "Next result"),
-        Key("results_page_up", "pageup", "Page up", "Up a page of results"),
-        Key("results_page_down", "pagedown", "Page down", "Down a page of results"),
-    ),
-    priority=True,
-    within=(APP, DIALOG),
-)
 CLEANUP = KeyGroup(
     "Clean-up",
     (
@@ -45,4 +34,4 @@ EXPIRY = KeyGroup(
     (Key("keep_all", "a", "Keep all", "Keep every conversation that is listed"),),
     within=(APP, DIALOG, LIST),
 )
-GROUPS = (SEARCH, CLEANUP, FILTERS, CHOICE, EXPIRY)
+GROUPS = (CLEANUP, FILTERS, CHOICE, EXPIRY)

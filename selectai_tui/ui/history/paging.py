@@ -97,5 +97,5 @@ class PagedList(LineList[Item]):
         if not more:
             self._pages, self.error = None, error
         if error and self._rows:
-            self.notify(one_line(str(error)), title="The list is incomplete", severity="error", markup=False)
+            self.notify(one_line(str(error)), title="The list is incomplete", severity="error")
         self.replace_rows(self._rows)

@@ -8,39 +8,36 @@ from contextlib import suppress
 from rich.segment import Segment
 from rich.style import Style
 from textual.content import Content
-from textual.geometry import Size
-from textual.scroll_view import ScrollView
-from textual.strip import Strip
 
 from selectai_tui.core.cleanup import Found
 from selectai_tui.core.errors import SelectAIError
 from selectai_tui.core.records import Turn, TurnFilter
 from selectai_tui.core.secrets import MASK, Secret, find_together
-from selectai_tui.core.text import one_line, printable
+from selectai_tui.core.text import one_line
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui.history.marking import with_hits
 from selectai_tui.ui.history.paging import TYPING_PAUSE
-from selectai_tui.ui.strips import Line, to_strip, wrap
+from selectai_tui.ui.strips import BOLD, Line, drawable, wrap
 from selectai_tui.ui.themes import Palette, palette_of
 from selectai_tui.ui.when import clock
+from selectai_tui.ui.widgets.pager import Pager
 
 _SHOWN_CHARACTERS = 50_000
-_BOLD, _UNDERLINE = Style(bold=True), Style(underline=True)
+_UNDERLINE = Style(underline=True)
 
 
-class Preview(ScrollView, can_focus=True):
-    DEFAULT_CSS = "Preview { padding-left: 1; overflow-x: hidden; }"
-    ALLOW_SELECT = False
+class Preview(Pager):
+    DEFAULT_CSS = "Preview { padding-left: 1; }"
 
     def __init__(self, workspace: Workspace) -> None:
-        super().__init__(classes="pane")
+        super().__init__([])
+        self.add_class("pane")
         self.border_title = "Preview"
-        self.lines: list[Line] = []
         self._workspace = workspace
         self._found: Found | None = None
         self._whole: Turn | None = None
         self._wanted = ""
-        self._width = 0
+        self._laid_out_for = 0
         self._revealed = False
 
     def show(self, found: Found | None, wanted: str) -> None:
@@ -55,14 +52,9 @@ class Preview(ScrollView, can_focus=True):
         self._load()
 
     def on_resize(self) -> None:
-        if self._width != self.size.width:  # A change in the number of lines counts as a resize too.
-            self._width = self.size.width
+        if self._laid_out_for != self.size.width:
+            self._laid_out_for = self.size.width
             self._load()
-
-    def render_line(self, y: int) -> Strip:
-        index = self.scroll_offset.y + y
-        line = self.lines[index] if index < len(self.lines) else []
-        return to_strip(line, self.scrollable_content_region.width, self.rich_style)
 
     def _load(self) -> None:
         self.border_subtitle = "secrets shown" if self._revealed else ""
@@ -81,11 +73,9 @@ class Preview(ScrollView, can_focus=True):
                     await self._draw(turn)
 
     async def _draw(self, turn: Turn | None) -> None:
-        palette, width = palette_of(self.app.current_theme), self.size.width - 1
-        self.lines, first = await asyncio.to_thread(self._lay_out, turn, width, palette) if turn else ([], 0)
-        self.virtual_size = Size(0, len(self.lines))
-        self.scroll_to(y=0 if first < self.content_size.height else first - 1, animate=False, force=True)
-        self.refresh()
+        palette, width = palette_of(self.app.current_theme), self.size.width - self.MARGIN
+        lines, first = await asyncio.to_thread(self._lay_out, turn, width, palette) if turn else ([], 0)
+        self.set_paragraphs(lines, 0 if first < self.size.height else first - 1)
 
     def _lay_out(self, turn: Turn, width: int, palette: Palette) -> tuple[list[Line], int]:
         facts = " · ".join(
@@ -93,10 +83,10 @@ class Preview(ScrollView, can_focus=True):
         )
         in_prompt, in_reply = find_together(turn.prompt, turn.response)
         runs = [
-            Segment("You", palette.primary + _BOLD),
+            Segment("You", palette.primary + BOLD),
             Segment(f" · {facts}\n", palette.muted),
             *self._runs(turn.prompt, in_prompt, palette),
-            Segment("\n\nReply\n", palette.secondary + _BOLD),
+            Segment("\n\nReply\n", palette.secondary + BOLD),
             *self._runs(turn.response, in_reply, palette),
         ]
         lines = wrap(runs, width)
@@ -106,15 +96,11 @@ class Preview(ScrollView, can_focus=True):
     def _runs(self, text: str, secrets: list[Secret], palette: Palette) -> Line:
         runs, end = [], 0
         for secret in (s for s in secrets if s.start < _SHOWN_CHARACTERS):
-            shown = _drawable(text[secret.start : secret.end]) if self._revealed else MASK
-            runs += with_hits(_drawable(text[end : secret.start]), self._wanted, palette.text, palette)
+            shown = drawable(text[secret.start : secret.end]) if self._revealed else MASK
+            runs += with_hits(drawable(text[end : secret.start]), self._wanted, palette.text, palette)
             runs.append(Segment(shown, palette.warning + _UNDERLINE))
             end = secret.end
-        runs += with_hits(_drawable(text[end:_SHOWN_CHARACTERS]), self._wanted, palette.text, palette)
+        runs += with_hits(drawable(text[end:_SHOWN_CHARACTERS]), self._wanted, palette.text, palette)
         if (rest := len(text) - max(end, _SHOWN_CHARACTERS)) > 0:
             runs.append(Segment(f"\n…and {rest:,} more characters.", palette.muted))
         return runs
-
-
-def _drawable(text: str) -> str:
-    return printable(text).expandtabs(4)

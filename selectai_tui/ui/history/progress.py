@@ -17,11 +17,6 @@ from selectai_tui.ui.widgets.hints import Hints
 
 
 class Progress(Dialog[None]):
-    DEFAULT_CSS = """
-    Progress ProgressBar, Progress Bar { width: 1fr; }
-    Progress Bar > .bar--bar, Progress Bar > .bar--complete { color: $primary; background: $border-blurred; }
-    """
-
     def __init__(self, title: str, total: int) -> None:
         super().__init__(title, [DIALOG.pick("close")[0]._replace(label="Stop")])
         self.stop = asyncio.Event()

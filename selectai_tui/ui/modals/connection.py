@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import asdict
 
 from textual.containers import Horizontal
-from textual.suggester import SuggestFromList
 from textual.widget import Widget
 from textual.widgets import Button, Input
 
@@ -14,15 +13,17 @@ from selectai_tui.connecting import PasswordNeeded, Secret, forms
 from selectai_tui.core.errors import SelectAIError
 from selectai_tui.core.records import Profile
 from selectai_tui.core.text import one_line
-from selectai_tui.settings.config import Connection
+from selectai_tui.core.threads import in_daemon_thread
+from selectai_tui.settings.config import Connection, load_config
+from selectai_tui.settings.config_edits import check_name
 from selectai_tui.ui.modals.dialog import Paragraph, button
-from selectai_tui.ui.modals.form import Field, Form, LineInput, PathSuggester
+from selectai_tui.ui.modals.form import Field, Form, LineInput, NameSuggester, PathSuggester
 
 _FIELDS = {
-    "name": ("Name", "prod"),
+    "name": ("Name", "what to call it, such as prod"),
     "user": ("User", ""),
     "password": ("Password", ""),
-    "wallet": ("Wallet", "optional: the zip, or its folder"),
+    "wallet": ("Wallet", "optional: the zip or its folder; tab completes"),
     "wallet_password": ("Wallet password", "chosen when it was downloaded"),
     "dsn": ("Connect to", "alias, host:port/service, descriptor or JDBC URL"),
     "profile": ("AI profile", "optional"),
@@ -46,10 +47,11 @@ class ConnectionForm(Form[forms.Saved]):
     def compose_body(self) -> Iterable[Widget]:
         for name, (label, placeholder) in _FIELDS.items():
             secret = name.endswith("password")
+            saved = secret and self._replacing and (name == "password" or self._form.wallet)
             field = LineInput(
                 getattr(self._form, name),
                 id=name,
-                placeholder="as saved" if secret and self._replacing else placeholder,
+                placeholder="as saved" if saved else placeholder,
                 password=secret,
                 suggester=PathSuggester() if name == "wallet" else None,
             )
@@ -85,8 +87,17 @@ class ConnectionForm(Form[forms.Saved]):
         self.say("Cancelled.") if self.stop_attempt() else self.close()
 
     async def save(self) -> None:
+        await self._check_name()  # Before a login that may be slow.
         await self._test()
         await self._keep()
+
+    async def _check_name(self) -> None:
+        config = await in_daemon_thread(load_config)
+        try:
+            check_name(config, self.value("name").strip(), self._replacing)
+        except SelectAIError:
+            self.set_focus(self._input("name"))
+            raise
 
     async def _keep(self) -> None:
         self.close(await forms.save_form(await self._tidy(), self._replacing))
@@ -103,7 +114,7 @@ class ConnectionForm(Form[forms.Saved]):
             if needed.rejected:
                 raise
             raise SelectAIError(f"The {needed.secret} is missing.", "Type it.") from None
-        self._input("profile").suggester = SuggestFromList([p.name for p in profiles], case_sensitive=False)
+        self._input("profile").suggester = NameSuggester([p.name for p in profiles])
         self.say(f"✓ Connected. {_listing(profiles)}", "success")
 
     async def _tidy(self) -> forms.Form:
@@ -128,7 +139,7 @@ class ConnectionForm(Form[forms.Saved]):
         except SelectAIError:  # The path is probably half typed. Testing will say if it is wrong.
             aliases = []
         dsn = self._input("dsn")
-        dsn.suggester = SuggestFromList(aliases, case_sensitive=False)
+        dsn.suggester = NameSuggester(aliases)
         self._aliases.set_classes("note").show(one_line(", ".join(aliases), 110))
         if aliases and not dsn.value and not dsn.has_focus:
             dsn.value = aliases[0]

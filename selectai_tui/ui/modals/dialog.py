@@ -11,6 +11,7 @@ from typing import TypeVar
 from textual.app import ComposeResult
 from textual.containers import Horizontal, Vertical
 from textual.content import Content
+from textual.geometry import Size
 from textual.screen import ModalScreen
 from textual.widget import Widget
 from textual.widgets import Button, Static
@@ -43,11 +44,13 @@ class Dialog(ModalScreen[Result | None]):
         background: $background 60%;
         &:ansi, &.see-through { background: transparent; }
         #dialog {
-            width: 72; max-width: 100%; height: auto; max-height: 100%; padding: 1 2 0 2;
+            width: 72; max-width: 95%; height: auto; max-height: 100%; padding: 1 2 0 2;
             overflow-y: auto; scrollbar-size-vertical: 1;
             background: $surface; border: round $border; border-title-style: bold;
         }
         #dialog > Hints { margin-top: 1; padding: 0; }
+        ProgressBar, Bar { width: 1fr; }
+        Bar > .bar--bar, Bar > .bar--complete { color: $primary; background: $border-blurred; }
         .muted { color: $text-muted; }
         .warning { color: $warning; }
         .success { color: $success; }
@@ -60,6 +63,7 @@ class Dialog(ModalScreen[Result | None]):
             &.danger { color: $error; }
             &:focus { background: $surface; color: $primary; text-style: bold reverse; background-tint: 0%; }
             &.danger:focus { color: $error; }
+            &:ansi { background: ansi_default; }
         }
     }
     """
@@ -94,9 +98,18 @@ class Dialog(ModalScreen[Result | None]):
         self.focus_previous()
 
 
+class _Button(Button):
+    def render(self) -> Content:
+        """Where there is no shade to give it a shape, it has brackets."""
+        return Content(f"[ {self.label} ]" if self.app.current_theme.ansi else str(self.label))
+
+    def get_content_width(self, container: Size, viewport: Size) -> int:
+        return self.render().cell_length + 2
+
+
 def button(label: str, *, id: str | None = None, danger: bool = False) -> Button:
     """A one-row button. It belongs in a `Horizontal(classes="buttons")`."""
-    made = Button(Content(one_line(label)), id=id, classes="danger" if danger else "", compact=True)
+    made = _Button(Content(one_line(label)), id=id, classes="danger" if danger else "", compact=True)
     made.active_effect_duration = 0
     return made
 

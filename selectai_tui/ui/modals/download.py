@@ -7,25 +7,33 @@ from typing import TYPE_CHECKING
 
 from textual.containers import Horizontal
 from textual.widget import Widget
-from textual.widgets import Button
+from textual.widgets import Button, ProgressBar
 
 from selectai_tui.connecting import download_model
+from selectai_tui.ui.keys import DIALOG
 from selectai_tui.ui.modals.dialog import Paragraph, button
 from selectai_tui.ui.modals.form import Form
+from selectai_tui.ui.widgets.hints import Hints
 
 if TYPE_CHECKING:
     from selectai_tui.backends.local.models import EmbeddedModel, Progress
 
-_BAR = 36
-
 
 class DownloadDialog(Form[bool]):
-    DEFAULT_CSS = "DownloadDialog .status { margin-top: 1; }"
+    DEFAULT_CSS = """
+    DownloadDialog {
+        .quote { margin-top: 0; }
+        .status { margin-top: 1; }
+        ProgressBar, &.busy .buttons { display: none; }
+        &.busy ProgressBar { display: block; }
+    }
+    """
     AUTO_FOCUS = "#download"
 
     def __init__(self, model: EmbeddedModel) -> None:
         super().__init__("Download the local model?", "Choose")
         self._model = model
+        self._bar = ProgressBar(show_eta=False, show_percentage=False)
 
     def compose_body(self) -> Iterable[Widget]:
         model = self._model
@@ -36,7 +44,7 @@ class DownloadDialog(Form[bool]):
             "It comes from huggingface.co, once, and then runs on this machine. "
             "If you stop, the download carries on from there next time."
         )
-        yield self.status
+        yield from (self.status, self._bar)
         yield Horizontal(button("Not now", id="cancel"), button("Download", id="download"), classes="buttons")
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
@@ -44,12 +52,19 @@ class DownloadDialog(Form[bool]):
 
     async def save(self) -> None:
         self.say("Starting…")
-        await download_model(self._model, self._show_progress)
+        self.add_class("busy")
+        hints = self.query_one(Hints)
+        hints.show([DIALOG.pick("close")[0]._replace(label="Stop")])
+        try:
+            await download_model(self._model, self._show_progress)
+        except Exception:
+            self.remove_class("busy")
+            self.set_focus(self.query_one("#download"))
+            hints.show(self._hints)
+            raise
         self.close(True)
 
     def _show_progress(self, progress: Progress) -> None:
-        text = f"{progress.stage.capitalize()}…"
-        if progress.total:
-            filled = _BAR * progress.done // progress.total
-            text = f"{text:<13}{'█' * filled}{'░' * (_BAR - filled)} {progress.done / progress.total:4.0%}"
-        self.say(text, "progress")
+        share = f" {progress.done / progress.total:.0%}" if progress.total else ""
+        self.say(f"{progress.stage.capitalize()}…{share}", "progress")
+        self._bar.update(total=progress.total or None, progress=progress.done)

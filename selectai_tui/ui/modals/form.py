@@ -5,24 +5,32 @@ from __future__ import annotations
 import os
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
+from rich.cells import cell_len
+from rich.segment import Segment
 from textual import events
+from textual.binding import Binding
 from textual.containers import Horizontal
 from textual.content import Content
 from textual.message import Message
-from textual.suggester import Suggester
+from textual.strip import Strip
+from textual.suggester import Suggester, SuggestFromList
 from textual.widgets import Input, Static
 from textual.worker import Worker
 
 from selectai_tui.core.errors import explain
+from selectai_tui.core.files import expanded
 from selectai_tui.core.text import printable
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.ui.keys import DIALOG, Key
 from selectai_tui.ui.modals.dialog import ENTER, Dialog, Paragraph
+from selectai_tui.ui.strips import to_strip
+from selectai_tui.ui.themes import palette_of
 
 Result = TypeVar("Result")
+
+_COMPLETES = " tab completes"
 
 
 def field_text(text: str) -> str:
@@ -34,11 +42,12 @@ class LineInput(Input):
 
     DEFAULT_CSS = """
     LineInput.-textual-compact {
-        width: 1fr; padding: 0 1; background: $foreground 7%;
-        &:focus { background: $foreground 14%; background-tint: 0%; }
-        &:ansi { background: ansi_default; text-style: underline; }
+        width: 1fr; padding: 0 1; background: transparent;
+        &:focus { background: $foreground 12%; background-tint: 0%; }
+        &:ansi { background: ansi_default; }
     }
     """
+    BINDINGS = [Binding("tab", "complete")]
 
     class Pasted(Message):
         def __init__(self, input: LineInput) -> None:
@@ -59,6 +68,30 @@ class LineInput(Input):
         )
         self.cursor_blink = False
 
+    @property
+    def _can_complete(self) -> bool:
+        return self.has_focus and self.cursor_at_end and len(self._suggestion) > len(self.value) > 0
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "complete" or self._can_complete
+
+    def action_complete(self) -> None:
+        self.value = self._suggestion
+        self.cursor_position = len(self.value)
+
+    def render_line(self, y: int) -> Strip:
+        """The empty part is ruled, as on paper, which shows a field's extent without any colour."""
+        strip, theme = super().render_line(y), self.app.current_theme
+        used = max(cell_len(strip.text.rstrip()), cell_len(self.value))
+        used += 1 if used or self.has_focus else 0  # For the cursor.
+        if (room := self.size.width - used) <= 0:
+            return strip
+        palette = palette_of(theme)
+        hint = _COMPLETES if self._can_complete and room >= len(_COMPLETES) else ""
+        rule = " " if self.has_focus and not theme.ansi else "▁"
+        rest = Segment(rule * (room - len(hint)), palette.faint), Segment(hint, palette.muted)
+        return Strip.join([strip.crop(0, used), to_strip(rest, room, self.rich_style)])
+
     def on_paste(self, event: events.Paste) -> None:
         event.prevent_default()
         event.stop()
@@ -66,8 +99,19 @@ class LineInput(Input):
         self.post_message(self.Pasted(self))
 
 
+class NameSuggester(SuggestFromList):
+    """Completes one of some names. A whole one is left alone, so that Tab moves on."""
+
+    def __init__(self, names: Sequence[str]) -> None:
+        super().__init__(names, case_sensitive=False)
+        self._whole = {name.casefold() for name in names}
+
+    async def get_suggestion(self, value: str) -> str | None:
+        return None if value in self._whole else await super().get_suggestion(value)
+
+
 class PathSuggester(Suggester):
-    """Completes a path; the right arrow accepts."""
+    """Completes a path. One that exists is left alone, so that Tab moves on."""
 
     def __init__(self) -> None:
         super().__init__(use_cache=False, case_sensitive=True)
@@ -78,9 +122,9 @@ class PathSuggester(Suggester):
     @staticmethod
     def _complete(value: str) -> str | None:
         folder, start = os.path.split(value)
-        with suppress(OSError, ValueError, RuntimeError):
-            found = (path for path in Path(folder).expanduser().iterdir() if path.name.startswith(start))
-            if path := min((path for path in found if start or path.name[0] != "."), default=None):
+        with suppress(OSError, ValueError):
+            found = (path for path in expanded(folder).iterdir() if path.name.startswith(start))
+            if start and (path := min(found, default=None)) and path.name != start:
                 return value + path.name[len(start) :] + (os.sep if path.is_dir() else "")
         return None
 
@@ -92,12 +136,20 @@ class Field(Horizontal):
     Field {
         height: 1;
         & > Static { width: 17; color: $text-muted; }
-        &:focus-within > Static { color: $primary; text-style: bold; }
+        & > Static.current { color: $primary; text-style: bold; }
     }
     """
 
-    def __init__(self, label: str, field: Input) -> None:
-        super().__init__(Static(Content(label)), field)
+    def __init__(self, label: str, field: Input, *, id: str | None = None) -> None:
+        self._label, self._field = Static(Content(label)), field
+        super().__init__(self._label, field, id=id)
+
+    def on_mount(self) -> None:
+        # Textual does not restyle the label for a :focus-within rule.
+        self.watch(self._field, "has_focus", self._mark)
+
+    def _mark(self, focused: bool) -> None:
+        self._label.set_class(focused, "current")
 
 
 class Form(Dialog[Result]):

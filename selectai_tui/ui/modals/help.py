@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rich.segment import Segment
-from rich.style import Style
 from textual.widget import Widget
 
 from selectai_tui.ui.keymap import keymap_of
 from selectai_tui.ui.keys import DIALOG, LIST, all_groups, key_name
 from selectai_tui.ui.modals.dialog import Dialog
 from selectai_tui.ui.presenting import ACTION_HELP
-from selectai_tui.ui.strips import Line
+from selectai_tui.ui.strips import BOLD, Line, hang
 from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.widgets.pager import Pager
 
@@ -38,8 +37,8 @@ class Help(Dialog[None]):
         sections.insert(3, ("Actions", list(ACTION_HELP.items())))
         lines: list[Line] = []
         for title, rows in sections:
-            lines += [[], [Segment(title, palette.secondary + Style(bold=True))]]
+            lines += [[], [Segment(title, palette.secondary + BOLD)]]
             for keys, text in rows:
                 style = palette.muted if keys == "palette" else palette.primary
                 lines.append([Segment(f"{keys} ".ljust(_KEY_COLUMN), style), Segment(text)])
-        yield Pager(lines[1:])
+        yield Pager(lines[1:], hang)

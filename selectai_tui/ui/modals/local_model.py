@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from textual.suggester import SuggestFromList
 from textual.widget import Widget
 
 from selectai_tui.backends.local.models import DEFAULT_MODEL, EMBEDDED_MODELS
@@ -12,11 +11,11 @@ from selectai_tui.connecting import Secret, Secrets, Target, save_local_model
 from selectai_tui.connecting.targets import local_target
 from selectai_tui.settings.config import LocalSettings
 from selectai_tui.ui.modals.dialog import Paragraph
-from selectai_tui.ui.modals.form import Field, Form, LineInput, PathSuggester
+from selectai_tui.ui.modals.form import Field, Form, LineInput, NameSuggester, PathSuggester
 
 
 class LocalModelForm(Form[tuple[Target, Secrets]]):
-    DEFAULT_CSS = "LocalModelForm #dialog { width: 80; }"
+    DEFAULT_CSS = "LocalModelForm #dialog { width: 84; } LocalModelForm .note { margin-bottom: 1; }"
 
     def __init__(self, settings: LocalSettings) -> None:
         super().__init__("Local mode's model", "Use it")
@@ -24,7 +23,7 @@ class LocalModelForm(Form[tuple[Target, Secrets]]):
 
     def compose_body(self) -> Iterable[Widget]:
         model, url, data = (value or "" for value in self._settings)
-        names = SuggestFromList([each.name for each in EMBEDDED_MODELS], case_sensitive=False)
+        names = NameSuggester([each.name for each in EMBEDDED_MODELS])
         choices = [f"{each.name}, {each.download_size}. {each.description}" for each in EMBEDDED_MODELS]
         yield Field("Model", LineInput(model, id="model", placeholder=DEFAULT_MODEL.name, suggester=names))
         yield Paragraph(

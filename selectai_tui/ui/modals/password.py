@@ -22,7 +22,8 @@ class PasswordForm(Form[str]):
         needed = self._needed
         yield Paragraph(f"✗ {needed}", classes="error") if needed.rejected else Paragraph(needed.title)
         yield Field(needed.secret.capitalize(), LineInput(id="secret", password=True))
-        yield Paragraph("Once it works, it is saved in your keyring if that is secure.", classes="muted")
+        if "keyring" not in needed.title:  # Otherwise it has just said why the keyring cannot be used.
+            yield Paragraph("Once it works, it is saved in your keyring if that is secure.", classes="muted")
 
     async def save(self) -> None:
         if self.value("secret"):

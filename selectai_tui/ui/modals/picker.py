@@ -14,7 +14,7 @@ from textual.widgets import Input
 
 from selectai_tui.core.text import one_line
 from selectai_tui.ui.keys import DIALOG, PICKER
-from selectai_tui.ui.modals.dialog import Dialog
+from selectai_tui.ui.modals.dialog import Dialog, Result
 from selectai_tui.ui.modals.form import LineInput
 from selectai_tui.ui.strips import Line, clip, fit
 from selectai_tui.ui.themes import Palette
@@ -22,6 +22,7 @@ from selectai_tui.ui.when import age
 from selectai_tui.ui.widgets.lines import LineList
 
 _MOST_ROWS = 14
+_MEASURED = 50
 
 
 class Option(NamedTuple):
@@ -54,14 +55,17 @@ def rank(options: Sequence[Option], labels: Sequence[str], query: str) -> list[O
 
 class OptionRows(LineList[Option], can_focus=False):
     query_text = ""
+    label_width = 0  # The details line up after it.
 
     def render_item(self, item: Option, row: int, width: int, palette: Palette) -> Line:
         aside = clip(
             age(item.aside) if isinstance(item.aside, datetime) else one_line(item.aside), width // 3
         )
+        aside = aside.rjust(4)
         room = width - cell_len(aside) - 2
         label = clip(one_line(item.label), room)
-        detail = fit(f"  {one_line(item.detail)}".rstrip(), room - cell_len(label))
+        gap = " " * (min(self.label_width, width // 2) - cell_len(label))
+        detail = fit(f"{gap}  {one_line(item.detail)}".rstrip(), room - cell_len(label))
         parts = (
             re.split(f"(?i)({re.escape(self.query_text)})", label, maxsplit=1) if self.query_text else [label]
         )
@@ -69,16 +73,35 @@ class OptionRows(LineList[Option], can_focus=False):
         return [*line, Segment(f"{detail} {aside}", palette.muted)]
 
 
-class Picker(Dialog[Any]):
+class ListDialog(Dialog[Result]):
+    """An input that keeps the focus, above `rows`, which the arrows move through."""
+
+    BINDINGS = PICKER.bindings()
+    AUTO_FOCUS = "Input"
+    rows: LineList[Any]
+
+    def action_pick_previous(self) -> None:
+        self.rows.action_list_up()
+
+    def action_pick_next(self) -> None:
+        self.rows.action_list_down()
+
+    def action_pick_page_up(self) -> None:
+        self.rows.action_list_page_up()
+
+    def action_pick_page_down(self) -> None:
+        self.rows.action_list_page_down()
+
+
+class Picker(ListDialog[Any]):
     """Ends with the chosen option's value. `on_highlight` is for previews and reading ahead."""
 
     DEFAULT_CSS = """
     Picker { align: center top; }
-    Picker #dialog { width: 80; margin-top: 2; padding: 0 1; }
+    Picker #dialog { width: 90; margin-top: 2; padding: 0 1; }
     Picker OptionRows { margin-top: 1; }
     """
-    BINDINGS = PICKER.bindings()
-    AUTO_FOCUS = "Input"
+    rows: OptionRows
 
     def __init__(
         self,
@@ -95,6 +118,9 @@ class Picker(Dialog[Any]):
         self._on_highlight = on_highlight
         self._query = LineInput(placeholder="Type to filter")
         self.rows = OptionRows(empty="Nothing matches.")
+        self.rows.label_width = max(
+            (cell_len(o.label[:80]) for o in options[:_MEASURED] if o.detail), default=0
+        )
         self.rows.set_items(options, start)
 
     def compose_body(self) -> Iterable[Widget]:
@@ -124,15 +150,3 @@ class Picker(Dialog[Any]):
         self._filter()
         if option := self.rows.highlighted:
             self.close(option.value)
-
-    def action_pick_previous(self) -> None:
-        self.rows.action_list_up()
-
-    def action_pick_next(self) -> None:
-        self.rows.action_list_down()
-
-    def action_pick_page_up(self) -> None:
-        self.rows.action_list_page_up()
-
-    def action_pick_page_down(self) -> None:
-        self.rows.action_list_page_down()

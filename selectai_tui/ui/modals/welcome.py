@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from rich.segment import Segment
-from rich.style import Style
 from textual.widget import Widget
 
 from selectai_tui.ui.keys import APP, DIALOG, LIST
 from selectai_tui.ui.modals.dialog import ENTER, Dialog, Paragraph
-from selectai_tui.ui.strips import Line, clip
+from selectai_tui.ui.strips import BOLD, Line, clip
 from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.widgets.lines import LineList
 
@@ -29,7 +28,7 @@ class _Choices(LineList[str]):
     ITEM_HEIGHT = 2
 
     def render_item(self, item: str, row: int, width: int, palette: Palette) -> Line:
-        return [Segment(clip(f" {_CHOICES[item][row]}", width), palette.muted if row else Style(bold=True))]
+        return [Segment(clip(f" {_CHOICES[item][row]}", width), palette.muted if row else BOLD)]
 
 
 class Welcome(Dialog[str]):

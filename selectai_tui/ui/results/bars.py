@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from functools import cache
 from math import ceil
 
-from rich.bar import Bar
-from rich.console import Console
 from rich.style import Style
 
 from selectai_tui.core.records import Cell
@@ -15,7 +12,7 @@ from selectai_tui.ui.themes import Palette
 
 _ZERO = Decimal(0)
 ANY_SIZE = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])
-_THINNEST = 0.13  # A value that is not zero shows, however small.
+BLOCK = "▆"  # Lower than its row, so that bars stand apart.
 
 
 def share(value: Decimal, low: Decimal, high: Decimal) -> float:
@@ -25,7 +22,7 @@ def share(value: Decimal, low: Decimal, high: Decimal) -> float:
     return float(ANY_SIZE.divide(ANY_SIZE.subtract(value, low), ANY_SIZE.subtract(high, low)))
 
 
-def bar(value: Cell, low: Decimal, high: Decimal, width: int) -> str:
+def bar(value: Cell, low: Decimal, high: Decimal, width: int, block: str = BLOCK) -> str:
     """Bars start at zero, and go left from it when negative. `low` and `high` bound all the values."""
     if not isinstance(value, Decimal) or not value or width < 2:
         return ""
@@ -33,16 +30,12 @@ def bar(value: Cell, low: Decimal, high: Decimal, width: int) -> str:
     room = width - (low < 0 < high)  # Zero moves to the next edge of a cell.
     exact_zero = share(_ZERO, low, high) * room
     zero = ceil(exact_zero)
-    length = max(abs(share(value, low, high) * room - exact_zero), _THINNEST)
-    begin, end = (zero, zero + length) if value > 0 else (zero - length, zero)
-    segments = _console().render(Bar(width, begin, end, width=width))
-    return "".join(segment.text for segment in segments).rstrip()
+    length = round(abs(share(value, low, high) * room - exact_zero))
+    # A value that is not zero shows, however small.
+    if value > 0:
+        return " " * zero + (block * min(length, width - zero) or "▏")
+    return (block * min(length, zero) or "▕").rjust(zero)
 
 
 def bar_style(value: Cell, palette: Palette) -> Style:
     return palette.secondary if isinstance(value, Decimal) and value < 0 else palette.chart[0]
-
-
-@cache
-def _console() -> Console:
-    return Console(width=10_000, legacy_windows=False)

@@ -1,4 +1,4 @@
-"""The bar chart, which has a line for every row, and the line chart, which fits them all on the screen."""
+"""The bar chart, which has a bar for every row, and the line chart, which fits them all on the screen."""
 
 from __future__ import annotations
 
@@ -8,22 +8,31 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from selectai_tui.core.threads import in_daemon_thread
-from selectai_tui.ui.results.bars import bar, bar_style
+from selectai_tui.ui.results.bars import BLOCK, bar, bar_style
 from selectai_tui.ui.results.columns import GAP, cell_style
 from selectai_tui.ui.results.series import Series, draw_line_chart
-from selectai_tui.ui.strips import Line, to_strip
+from selectai_tui.ui.strips import BOLD, Line, to_strip
 from selectai_tui.ui.themes import Palette, palette_of
 from selectai_tui.ui.widgets.lines import LineList
+
+_THICKEST = 5
 
 
 class BarChart(LineList[int]):
     """Its items are row numbers."""
 
+    SHADES_CURSOR = False
     series: Series
 
     def show(self, series: Series) -> None:
         self.series = series
         self.set_items(range(len(series.values)), 0)
+        self.on_resize()
+
+    def on_resize(self) -> None:
+        """A few bars grow thicker, to fill the screen."""
+        self.ITEM_HEIGHT = max(1, min(self.size.height // max(len(self.items), 1), _THICKEST))
+        self.set_items(self.items)
         self.show_cursor()
 
     def render_lines(self, crop: Region) -> list[Strip]:
@@ -39,10 +48,15 @@ class BarChart(LineList[int]):
         label_width = min(series.label.width, width // 3)
         value_width = min(series.value.width, width - label_width - 2 * len(GAP))
         room = width - label_width - value_width - 3 * len(GAP)
+        block = BLOCK if self.ITEM_HEIGHT == 1 else "█" if row else "▄"
+        drawn = Segment(bar(value, series.low, series.high, room, block), bar_style(value, palette))
+        if row != self.ITEM_HEIGHT // 2:
+            return [Segment(" " * (1 + label_width + value_width + 2 * len(GAP))), drawn]
+        name_style = palette.primary + BOLD if item == self.cursor else cell_style(label, palette)
         return [
-            Segment(f" {series.label.draw(label, label_width)}{GAP}", cell_style(label, palette)),
+            Segment(f" {series.label.draw(label, label_width)}{GAP}", name_style),
             Segment(f"{series.value.draw(value, value_width)}{GAP}", cell_style(value, palette)),
-            Segment(bar(value, series.low, series.high, room), bar_style(value, palette)),
+            drawn,
         ]
 
 

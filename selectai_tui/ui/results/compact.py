@@ -10,21 +10,25 @@ from selectai_tui.core.records import Table
 from selectai_tui.core.tables import Row
 from selectai_tui.core.text import plural
 from selectai_tui.ui.results.bars import bar, bar_style
-from selectai_tui.ui.results.columns import BOLD, GAP, Column, cell_style, lay_out
-from selectai_tui.ui.strips import clip
+from selectai_tui.ui.results.columns import GAP, Column, cell_style, lay_out
+from selectai_tui.ui.strips import BOLD, clip
 from selectai_tui.ui.themes import Palette
 
 SHOWN_ROWS = 10
 
-_ALL_ROWS_UP_TO = 12  # A line about two more rows is worth less than the rows.
+_ALL_ROWS_UP_TO = 12  # Two more rows are not worth opening the grid for.
 _NARROWEST_TEXT = 14
 _NARROWEST_BAR, _WIDEST_BAR = 8, 32
 
 
+def shown_rows(table: Table) -> list[Row]:
+    return table.rows if len(table.rows) <= _ALL_ROWS_UP_TO else table.rows[:SHOWN_ROWS]
+
+
 def compact_table(table: Table, width: int, palette: Palette) -> list[Text]:
-    """A header, a rule, the first rows, and what is left out. No line is wider than `width`."""
+    """A header, a rule, the first rows, and the columns left out. No line is wider than `width`."""
     width = max(width, 1)
-    rows = table.rows if len(table.rows) <= _ALL_ROWS_UP_TO else table.rows[:SHOWN_ROWS]
+    rows = shown_rows(table)
     measured = (Column(name, (row[index] for row in rows)) for index, name in enumerate(table.columns))
     sized = lay_out(measured, width, _NARROWEST_TEXT)
     columns = [column for column, _ in sized]
@@ -40,9 +44,8 @@ def compact_table(table: Table, width: int, palette: Palette) -> list[Text]:
     ]
     if len(table.columns) == len(columns) == 2:
         _add_bars(body, rows, columns, min(width - rule.cell_len - len(GAP), _WIDEST_BAR), palette)
-    missing = {"more row": len(table.rows) - len(rows), "more column": len(table.columns) - len(columns)}
-    note = " and ".join(plural(count, noun) for noun, count in missing.items() if count)
-    notes = [Text(clip(f"+ {note}", width), palette.muted)] if note else []
+    missing = len(table.columns) - len(columns)
+    notes = [Text(clip(f"+ {plural(missing, 'more column')}", width), palette.muted)] if missing else []
     return [header, rule, *body, *notes]
 
 

@@ -15,8 +15,8 @@ from textual.strip import Strip
 
 from selectai_tui.core.records import Cell
 from selectai_tui.core.tables import Row
-from selectai_tui.ui.results.columns import BOLD, GAP, Column, cell_style, lay_out
-from selectai_tui.ui.strips import Line, to_strip
+from selectai_tui.ui.results.columns import GAP, Column, cell_style, lay_out
+from selectai_tui.ui.strips import BOLD, Line, to_strip
 from selectai_tui.ui.themes import Palette, palette_of
 from selectai_tui.ui.widgets.lines import LineList
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -12,6 +11,7 @@ from textual.app import App
 from textual.widget import Widget
 
 from selectai_tui.core.errors import InvalidInput
+from selectai_tui.core.files import typed_path
 from selectai_tui.core.records import Table
 from selectai_tui.core.tables import to_csv, to_json, to_markdown
 from selectai_tui.core.text import one_line, plural
@@ -67,7 +67,7 @@ class SaveRows(Form[Path]):
         yield self.status
 
     async def save(self) -> None:
-        path = await in_daemon_thread(_path, self.value("file"))
+        path = await in_daemon_thread(typed_path, self.value("file"))
         if not (format := _FORMATS.get(path.suffix.lower())):
             raise InvalidInput("The file's ending names no format.", "End it in .csv, .json or .md.")
         self.say("Saving…")
@@ -79,13 +79,8 @@ class SaveRows(Form[Path]):
             ):
                 return
             await in_daemon_thread(write_private, path, text)
-        self.app.notify(one_line(f"Saved {plural(len(self._table.rows), 'row')} to {path}"), markup=False)
+        self.app.notify(one_line(f"Saved {plural(len(self._table.rows), 'row')} to {path}"))
         self.close(path)
-
-
-def _path(typed: str) -> Path:
-    # Path.expanduser raises for a name that merely starts with a tilde.
-    return Path(os.path.expanduser(typed.strip().strip("\"'"))).absolute()  # noqa: PTH111
 
 
 def _write_new(path: Path, text: str) -> bool:

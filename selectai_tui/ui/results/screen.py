@@ -9,10 +9,9 @@ from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
-from textual.containers import Horizontal
 from textual.content import Content
 from textual.screen import Screen
-from textual.widgets import Input, Static
+from textual.widgets import Input
 
 from selectai_tui.core.records import Table
 from selectai_tui.core.tables import Row, cell_text, filter_rows, sort_rows
@@ -20,7 +19,7 @@ from selectai_tui.core.text import one_line, plural
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.ui.clipboard import copy
 from selectai_tui.ui.modals.dialog import ENTER
-from selectai_tui.ui.modals.form import LineInput
+from selectai_tui.ui.modals.form import Field, LineInput
 from selectai_tui.ui.modals.viewer import Viewer
 from selectai_tui.ui.results.charts import BarChart, LineChart
 from selectai_tui.ui.results.grid import Grid
@@ -32,14 +31,19 @@ from selectai_tui.ui.widgets.hints import Hints
 _FILTER_BATCH_CELLS = 20_000  # The next key stops a filter between batches.
 
 
+def _without_secrets(title: str) -> str:
+    from selectai_tui.core.secrets import masked
+
+    return one_line(masked(title))
+
+
 class ResultScreen(Screen[None]):
     DEFAULT_CSS = """
     ResultScreen {
         & > .pane { height: 1fr; }
         & > BarChart, & > LineChart, & > #filter { display: none; }
-        #filter { height: 1; padding: 0 1; }
-        #filter > Static { width: 7; color: $text-muted; }
-        #filter:focus-within > Static { color: $primary; text-style: bold; }
+        #filter { padding: 0 1; }
+        #filter > Static { width: 7; }
     }
     """
     BINDINGS = RESULTS.bindings()
@@ -48,7 +52,7 @@ class ResultScreen(Screen[None]):
     def __init__(self, table: Table, title: str) -> None:
         super().__init__()
         self._table = table
-        self._heading = one_line(title)
+        self._title, self._heading = title, one_line(title)
         self._order: tuple[int, bool] | None = None  # A column, and whether it descends.
         self._sorted: tuple[tuple[int, bool] | None, list[Row]] = (None, table.rows)
         self.shown = table
@@ -62,7 +66,7 @@ class ResultScreen(Screen[None]):
 
     def compose(self) -> ComposeResult:
         yield from (self._grid, self._bars, self._line)
-        yield Horizontal(Static("Filter"), self._filter, id="filter")
+        yield Field("Filter", self._filter, id="filter")
         yield self._hints
 
     def on_mount(self) -> None:
@@ -233,6 +237,7 @@ class ResultScreen(Screen[None]):
     def action_save_rows(self) -> None:
         async def ask() -> None:
             await self._settled.wait()
-            self.app.push_screen(SaveRows(self.shown, self._heading, self._summary()))
+            title = await in_daemon_thread(_without_secrets, self._title)
+            self.app.push_screen(SaveRows(self.shown, title, self._summary()))
 
         self._start("export", ask)

@@ -10,7 +10,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from rich.segment import Segment
 
-from selectai_tui.ui.strips import Line, width_of, wrap
+from selectai_tui.ui.strips import Line, Seam, Trim, width_of, wrap
 from selectai_tui.ui.themes import Palette
 
 _ALIASES = {"plsql": "sql", "pl/sql": "sql", "oracle": "sql", "oraclesql": "sql"}
@@ -37,13 +37,15 @@ def code_lines(code: str, language: str, width: int, palette: Palette, *, label:
     """Long lines are wrapped and never cut. `language` is whatever follows the fence."""
     band = palette.code_background
     runs = [Segment(text, getattr(palette, colour) + band) for colour, text in _runs(code, language)]
-    lines = [[Segment(" ", band), *line] for line in wrap(runs, width - 2)]
-    name = Segment(f"{language} ", palette.muted + band)
+    lines: list[Line] = [[Trim(" ", band), *line] for line in wrap(runs, width - 2)]
+    name = Trim(f"{language} ", palette.muted + band)
     if label and language and width_of(lines[0]) + name.cell_length + 2 <= width:
-        lines[0] += [Segment(" " * (width - width_of(lines[0]) - name.cell_length), band), name]
+        lines[0] += [Trim(" " * (width - width_of(lines[0]) - name.cell_length), band), name]
     elif label and language:
-        lines[:0] = wrap([name._replace(text=f"{language} ".rjust(width))], width)
-    return [[*line, Segment(" " * (width - width_of(line)), band)] for line in lines]
+        above = wrap([name._replace(text=f"{language} ".rjust(width))], width)
+        lines[0].insert(1, Seam(""))  # So that a copy gains no empty line.
+        lines[:0] = [[run if isinstance(run, Seam) else Trim(*run) for run in line] for line in above]
+    return [[*line, Trim(" " * (width - width_of(line)), band)] for line in lines]
 
 
 def _runs(code: str, language: str) -> Iterator[tuple[str, str]]:

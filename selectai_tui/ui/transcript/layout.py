@@ -6,20 +6,19 @@ from collections.abc import Callable, Hashable, Iterator
 from typing import NamedTuple
 
 from rich.segment import Segment
-from rich.style import Style
 
 from selectai_tui.core.exchanges import Entry, State
 from selectai_tui.core.records import Table
 from selectai_tui.core.replies import Reply, ReplyKind
-from selectai_tui.core.text import one_line, plural, printable
-from selectai_tui.ui.strips import Line, width_of, wrap
+from selectai_tui.core.text import one_line, plural
+from selectai_tui.ui.strips import BOLD, Line, Trim, drawable, hang, width_of, wrap
 from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.transcript.pieces import Piece, markdown_pieces, plain_pieces
 from selectai_tui.ui.when import clock, waiting_since
 
 KeyName = Callable[[str], str]  # From a key's id to how it is written.
 
-_BOLD = Style(bold=True)
+_READING_WIDTH = 110
 
 
 class Block(NamedTuple):
@@ -27,6 +26,12 @@ class Block(NamedTuple):
 
     draw: Callable[..., list[Line]]
     arguments: tuple[Hashable, ...] = ()
+
+    def lines(self, width: int, palette: Palette) -> list[Line]:
+        """Only a result's rows take the whole of a wide pane: longer lines of words are hard to follow."""
+        return self.draw(
+            *self.arguments, width if self.draw is _rows else min(width, _READING_WIDTH), palette
+        )
 
 
 class Notice(NamedTuple):
@@ -49,7 +54,7 @@ class _Rows:
 def turn_blocks(entry: Entry, key: KeyName) -> list[Block]:
     about = (entry.action, entry.profile, clock(entry.created))
     blocks = [Block(_heading, (" · ".join(one_line(part, 60) for part in about if part),))]
-    blocks += [Block(_prompt, (text,)) for text in plain_pieces(_shown(entry.prompt).strip("\n")) if text]
+    blocks += [Block(_prompt, (text,)) for text in plain_pieces(drawable(entry.prompt).strip("\n")) if text]
     if entry.state is State.WAITING:
         blocks += _prose(entry.response)
     elif entry.error:
@@ -79,25 +84,21 @@ def divider(text: str, width: int, palette: Palette) -> list[Line]:
 def notice_lines(notice: Notice, width: int, palette: Palette) -> list[Line]:
     title = f"✗ {notice.title}" if notice.failed else notice.title
     lines = wrap(
-        [Segment(_shown(title), (palette.error if notice.failed else palette.accent) + _BOLD)], width
+        [Segment(drawable(title), (palette.error if notice.failed else palette.accent) + BOLD)], width
     )
     if notice.text:
-        lines += [[], *wrap([Segment(_shown(notice.text), palette.muted)], width)]
+        lines += [[], *wrap([Segment(drawable(notice.text), palette.muted)], width)]
     if notice.code:
         lines += [[], *_code(notice.code, width, palette)]
     size = max((len(name) for name, _ in notice.keys), default=0) + 2
     lines += [[]] if notice.keys else []
     for name, text in notice.keys:
-        lines += wrap([Segment(name.ljust(size), palette.primary + _BOLD), Segment(text)], width)
+        lines += hang([Segment(name.ljust(size), palette.primary + BOLD), Segment(text)], width)
     return lines
 
 
-def _shown(text: str) -> str:
-    return printable(text).expandtabs(4)
-
-
 def _prose(text: str) -> Iterator[Block]:
-    for piece in markdown_pieces(_shown(text)):
+    for piece in markdown_pieces(drawable(text)):
         yield Block(_markdown, (piece,))
 
 
@@ -111,7 +112,7 @@ def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
         notes.append("no rows")
     elif reply.kind is ReplyKind.SQL:
         yield Block(gap)
-        yield from (Block(_code, (text,)) for text in plain_pieces(_shown(reply.sql or "")))
+        yield from (Block(_code, (text,)) for text in plain_pieces(drawable(reply.sql or "")))
         if reply.sql_only and not table:
             notes.append("only the SQL is stored, not its rows")
     elif reply.kind is ReplyKind.PROSE:
@@ -120,8 +121,7 @@ def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
             notes.append("no answer")
     if table and table.rows:
         yield from (Block(gap), Block(_rows, (_Rows(table),)))
-        count = plural(len(table.rows), "row")
-        notes.append(f"the first {count}" if table.truncated else count)
+        notes.append(_count(table))
     elif table:
         notes.append("no rows")
     if reply.sources:
@@ -138,6 +138,14 @@ def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
         yield Block(_notes, (tuple(notes),))
 
 
+def _count(table: Table) -> str:
+    from selectai_tui.ui.results.compact import shown_rows
+
+    shown, count = len(shown_rows(table)), plural(len(table.rows), "row")
+    count = f"the first {count}" if table.truncated else count
+    return f"{shown} of {count}" if shown < len(table.rows) else count
+
+
 def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
     assert entry.error
     mark, colour = ("?", "warning") if entry.state is State.UNKNOWN else ("✗", "error")
@@ -146,33 +154,28 @@ def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
         yield Block(_words, (entry.error.remedy, "text"))
     keys = [f"{key('send')} retry", f"{key('choose_profile')} another profile"]
     if entry.error.details:
-        keys.append(f"{key('previous_pane')} {key('explore')} details")
+        keys.append(f"for details, {key('previous_pane')} then {key('explore')}")
     yield Block(_notes, (tuple(keys),))
 
 
-def _band(lines: list[Line], width: int, palette: Palette) -> list[Line]:
+def _band(runs: Line, width: int, palette: Palette) -> list[Line]:
     band = palette.code_background
-    return [
-        [
-            Segment("▎", palette.accent + band),
-            *(Segment(text, band + style) for text, style, _ in line),
-            Segment(" " * (width - 1 - width_of(line)), band),
-        ]
-        for line in lines
-    ]
+    lines = wrap([Segment(text, band + style) for text, style, _ in runs], width - 2)
+    bar = Trim("▎", palette.accent + band)
+    return [[bar, *line, Trim(" " * (width - 1 - width_of(line)), band)] for line in lines]
 
 
 def _heading(about: str, width: int, palette: Palette) -> list[Line]:
-    runs = [Segment("You", palette.primary + _BOLD), Segment(f" · {about}", palette.muted)]
-    return _band(wrap(runs, width - 2), width, palette)
+    runs = [Segment("You", palette.primary + BOLD), Segment(f" · {about}", palette.muted)]
+    return _band(runs, width, palette)
 
 
 def _prompt(text: str, width: int, palette: Palette) -> list[Line]:
-    return _band(wrap([Segment(text)], width - 2), width, palette)
+    return _band([Segment(text)], width, palette)
 
 
 def _words(text: str, colour: str, width: int, palette: Palette) -> list[Line]:
-    return wrap([Segment(_shown(text), getattr(palette, colour))], width)
+    return wrap([Segment(drawable(text), getattr(palette, colour))], width)
 
 
 def _notes(notes: tuple[str, ...], width: int, palette: Palette) -> list[Line]:

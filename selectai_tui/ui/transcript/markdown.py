@@ -14,7 +14,7 @@ from markdown_it.token import Token
 from rich.segment import Segment
 from rich.style import Style
 
-from selectai_tui.ui.strips import Line, wrap
+from selectai_tui.ui.strips import BOLD, Line, Trim, wrap
 from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.transcript.code import code_lines
 from selectai_tui.ui.transcript.pieces import Piece
@@ -29,8 +29,10 @@ _PARSER.normalizeLink = lambda url: url  # type: ignore[method-assign]  # Links 
 _BLOCKS_ONLY = MarkdownIt("commonmark", _PARSER.options).enable("table").disable(["reference", "inline"])
 _INLINE_MARK = re.compile(r"[*_`\[\\~]")
 _CELL_BREAK = re.compile(r"(?<!\\)\|")
-_PLAIN, _BOLD = Style(), Style(bold=True)
-_EMPHASIS = {"strong": _BOLD, "em": Style(italic=True), "s": Style(strike=True)}
+# A backslash that is no Markdown escape: the text holds a path, a pattern or SQL, and keeps them all.
+_PLAIN_BACKSLASH = re.compile(r"\\(?![*_`|#])|[:.]\\_|\w:\\\*(?!\\\*)|\\\*\.\S")
+_PLAIN = Style()
+_EMPHASIS = {"strong": BOLD, "em": Style(italic=True), "s": Style(strike=True)}
 _DEEPEST = 30
 
 
@@ -39,6 +41,15 @@ def markdown_lines(piece: Piece, width: int, palette: Palette) -> list[Line]:
     if any(token.level > _DEEPEST for token in tokens):  # The parser would drop what lies deeper.
         return wrap([Segment(piece.markdown)], width)
     return _Renderer(piece, palette).blocks(tokens, width)
+
+
+def plain_words(markdown: str, palette: Palette) -> str:
+    """Without its marks, rules and labels, for quoting."""
+    lines = markdown_lines(Piece(markdown), max(len(markdown), 80), palette)
+    return "\n".join(
+        "".join(run.text for run in line if not isinstance(run, Trim) and run.text.strip("─"))
+        for line in lines
+    )
 
 
 def _siblings(tokens: Sequence[Token]) -> Iterator[tuple[Token, Sequence[Token]]]:
@@ -52,7 +63,12 @@ def _siblings(tokens: Sequence[Token]) -> Iterator[tuple[Token, Sequence[Token]]
 
 
 def _indent(lines: list[Line], first: Segment, rest: Segment) -> list[Line]:
-    return [[rest if index else first, *line] for index, line in enumerate(lines or [[]])]
+    head, *tail = lines or [[]]
+    # Code is copied without the indentation of the list that it stands in.
+    return [
+        [first, *head],
+        *([Trim(*rest) if line and type(line[0]) is Trim else rest, *line] for line in tail),
+    ]
 
 
 class _Renderer:
@@ -60,6 +76,7 @@ class _Renderer:
         self._piece = piece
         self._palette = palette
         self._carried_on = piece.continues  # Until the first block is drawn.
+        self._escapes = ""  # The characters that a backslash escapes, in the text being drawn.
 
     def blocks(self, tokens: Sequence[Token], width: int, *, tight: bool = False) -> list[Line]:
         lines: list[Line] = []
@@ -77,14 +94,14 @@ class _Renderer:
         match token.type:
             case "heading_open":
                 colour = palette.primary if token.tag in ("h1", "h2") else palette.secondary
-                return wrap(self._inline(inside[0].content, colour + _BOLD), width)
+                return wrap(self._inline(inside[0].content, colour + BOLD), width)
             case "fence" | "code_block":
                 code = token.content.removesuffix("\n")
                 return code_lines(code, token.info.strip(), width, palette, label=not self._carried_on)
             case "bullet_list_open" | "ordered_list_open":
                 return self._list(inside, width)
             case "blockquote_open":
-                bar = Segment("▎ ", palette.muted)
+                bar = Trim("▎ ", palette.muted)
                 return _indent(self.blocks(inside, width - 2), bar, bar)
             case "table_open":
                 return self._table(inside, width)
@@ -116,7 +133,7 @@ class _Renderer:
                 line = source[row.map[0] if row.map else 0].strip(" >").removeprefix("|").removesuffix("|")
                 if rows and len(written := _CELL_BREAK.split(line)) > len(cells):
                     cells[-1] = "|".join(written[len(cells) - 1 :]).strip()
-                style = _PLAIN if rows else self._palette.secondary + _BOLD
+                style = _PLAIN if rows else self._palette.secondary + BOLD
                 rows.append([self._inline(re.sub("<br ?/?>", "\n", cell), style) for cell in cells])
         natural = self._piece.column_widths
         return table_lines(rows, aligns, width, self._palette, natural=natural, heading=not self._carried_on)
@@ -124,6 +141,7 @@ class _Renderer:
     def _inline(self, text: str, style: Style = _PLAIN) -> Line:
         if not _INLINE_MARK.search(text):
             return [Segment(text, style)]
+        self._escapes = "" if _PLAIN_BACKSLASH.search(text) else "*_`|#"
         return self._spans(_PARSER.parseInline(text)[0].children or [], style)
 
     def _spans(self, tokens: Sequence[Token], style: Style) -> Line:
@@ -136,14 +154,17 @@ class _Renderer:
                 label = self._spans(inside, style + Style(underline=True))
                 url = " ".join(str(value) for value in token.attrs.values())
                 shown = "".join(run.text for run in label) == url
-                runs += label if shown else [*label, Segment(f" ({url})", style + palette.muted)]
+                if runs and runs[-1].text.endswith("!"):  # An image, which can only be shown as written.
+                    runs += [Segment("[", style), *label, Segment(f"]({url})", style)]
+                else:
+                    runs += label if shown else [*label, Segment(f" ({url})", style + palette.muted)]
             elif token.nesting and _is_ordinary_text(token, inside, runs):
                 mark = Segment(token.markup, style)
                 runs += [mark, *self._spans(inside, style), mark]
             elif token.nesting:
                 runs += self._spans(inside, style + _EMPHASIS[token.tag])
             elif token.type == "text_special":
-                runs.append(Segment(token.content if token.content in "*_`|#" else token.markup, style))
+                runs.append(Segment(token.content if token.content in self._escapes else token.markup, style))
             elif token.content or token.type != "text":
                 runs.append(Segment(token.content or "\n", style))
         return runs

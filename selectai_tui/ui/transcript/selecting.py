@@ -11,6 +11,7 @@ from rich.style import Style
 from textual.selection import Selection
 from textual.strip import Strip
 
+from selectai_tui.ui.strips import Seam, Trim
 from selectai_tui.ui.transcript.viewport import Place, Row
 
 _STRIDE = 1 << 16
@@ -32,9 +33,18 @@ def highlight(strip: Strip, span: tuple[int, int], style: Style) -> Strip:
 
 
 def selected_text(rows: Iterable[Row], selection: Selection, last: Place) -> str:
-    lines = []
+    """As it was written: wrapped rows are joined again."""
+    parts: list[str] = []
     for place, line in takewhile(lambda row: row[0] <= last, rows):
-        if span := selection.get_span(line_number(place)):
-            text = "".join(segment.text for segment in line)[span[0] : None if span[1] == -1 else span[1]]
-            lines.append(text.removeprefix("▎").rstrip())
-    return "\n".join(lines)
+        if not (span := selection.get_span(line_number(place))):
+            continue
+        start, end = span[0], _STRIDE if span[1] == -1 else span[1]
+        joint, text = "\n", ""
+        for run in line:
+            if isinstance(run, Seam):
+                joint, text = run.dropped, ""  # What stands before it is indentation.
+            elif not isinstance(run, Trim):
+                text += run.text[max(start, 0) : max(end, 0)]
+            start, end = start - len(run.text), end - len(run.text)
+        parts += joint, text
+    return "".join(parts[1:])

@@ -71,5 +71,5 @@ class Sheet:
 
     def _draw(self, block: Block) -> list[Line]:
         if (lines := self._drawn.get(block)) is None:
-            self._drawn[block] = lines = block.draw(*block.arguments, *self.look)
+            self._drawn[block] = lines = block.lines(*self.look)
         return lines

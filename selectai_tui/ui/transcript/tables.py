@@ -54,7 +54,8 @@ def _row(cells: Sequence[Line], widths: list[int], aligns: Sequence[str]) -> lis
         for part, size, align in zip(parts, widths, aligns, strict=True):
             spare = size - width_of(part)
             before = {"right": spare, "center": spare // 2}.get(align, 0)
-            line += [Segment(" " * before), *part, Segment(" " * (spare - before + _GAP))]
+            text = (run for run in part if run.text)  # A seam would join the whole row to the one above.
+            line += [Segment(" " * before), *text, Segment(" " * (spare - before + _GAP))]
         lines.append(line[:-1])
     return lines
 

@@ -6,17 +6,14 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
 from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
 from selectai_tui.ui.keymap import keymap_of
 from selectai_tui.ui.keys import Key
-from selectai_tui.ui.strips import to_strip
+from selectai_tui.ui.strips import BOLD, to_strip
 from selectai_tui.ui.themes import palette_of
-
-_BOLD = Style(bold=True)
 
 
 class Hints(Widget):
@@ -42,7 +39,7 @@ class Hints(Widget):
             del hints[-2 if len(hints) > 1 else -1]
         line, end, self._ends = [], 0, []
         for key, name in hints:
-            line += [Segment(name, palette.primary + _BOLD), Segment(f" {key.label}  ", palette.muted)]
+            line += [Segment(name, palette.primary + BOLD), Segment(f" {key.label}  ", palette.muted)]
             end += cell_len(name + key.label) + 3
             self._ends.append((end, key))
         return to_strip(line, width, self.rich_style)

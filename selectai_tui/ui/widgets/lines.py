@@ -19,6 +19,8 @@ from selectai_tui.ui.themes import Palette, palette_of
 
 Item = TypeVar("Item")
 
+_UPRIGHT, _BRIGHT = Style(reverse=False), Style(dim=False)
+
 
 class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False):
     """Subclasses set `ITEM_HEIGHT` and write `render_item`. The first column holds the cursor's bar."""
@@ -26,7 +28,8 @@ class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False
     DEFAULT_CSS = "LineList { overflow-x: hidden; scrollbar-size-vertical: 1; }"
     BINDINGS = LIST.bindings()
     ALLOW_SELECT = False
-    ITEM_HEIGHT: ClassVar[int] = 1
+    ITEM_HEIGHT = 1
+    SHADES_CURSOR: ClassVar[bool] = True
 
     class Highlighted(Message):
         """The user moved the cursor."""
@@ -100,10 +103,13 @@ class LineList(ScrollView, Generic[Item], can_focus=True, inherit_bindings=False
         if index >= len(self.items):
             lines = [] if self.items else ["", *self.empty.splitlines()]
             return to_strip([Segment(f" {line}", palette.muted) for line in lines[y : y + 1]], width, base)
-        bar = Segment(" ")
+        bar, line = Segment(" "), self.render_item(self.items[index], row, width - 1, palette)
         if index == self.cursor and self.can_select(self.items[index]):
-            bar, base = Segment("▌", palette.primary), base + palette.cursor_background
-        return to_strip([bar, *self.render_item(self.items[index], row, width - 1, palette)], width, base)
+            bar = Segment("▌", palette.primary + _UPRIGHT)
+            base += palette.cursor_background if self.SHADES_CURSOR else None
+            if base.reverse:  # Each colour would become a background of its own.
+                line = [Segment(text, style and style.without_color + _BRIGHT) for text, style, _ in line]
+        return to_strip([bar, *line], width, base)
 
     def on_click(self, event: events.Click) -> None:
         offset = event.get_content_offset(self)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import islice
 
@@ -11,37 +11,45 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
-from selectai_tui.core.text import printable
 from selectai_tui.ui.keys import LIST
-from selectai_tui.ui.strips import Line, to_strip, wrap
+from selectai_tui.ui.strips import Line, drawable, to_strip, wrap
 from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.transcript.pieces import plain_pieces
 from selectai_tui.ui.transcript.viewport import Place, Row, Viewport
 
 
 class Pager(Widget, can_focus=True):
+    DEFAULT_CSS = "Pager { height: auto; }"
     BINDINGS = LIST._replace(keys=LIST.keys[:-1]).bindings()
     ALLOW_SELECT = False
+    MARGIN = 2  # For the arrows.
 
-    def __init__(self, paragraphs: Sequence[Line]) -> None:
+    def __init__(
+        self, paragraphs: Sequence[Line], wrapping: Callable[[Line, int], list[Line]] = wrap
+    ) -> None:
         super().__init__()
-        self.styles.height = "auto"
-        self._wrapped = lru_cache(256)(lambda index, width: wrap(paragraphs[index], width))
+        self._wrapped = lru_cache(256)(lambda index, width: wrapping(self.paragraphs[index], width))
         self._width = 2
         self._view = Viewport(lambda _: 1, lambda index, _: self._wrapped(index, self._width))
-        self._view.turn_count, self._view.top = len(paragraphs), Place(0)
         self._rows: list[Row] = []
+        self.set_paragraphs(paragraphs)
 
-    @classmethod
-    def of_text(cls, text: str) -> Pager:
-        return cls([[Segment(piece)] for piece in plain_pieces(printable(text).expandtabs(4))])
+    @staticmethod
+    def of_text(text: str) -> Pager:
+        return Pager([[Segment(piece)] for piece in plain_pieces(drawable(text))])
+
+    def set_paragraphs(self, paragraphs: Sequence[Line], top: int = 0) -> None:
+        self.paragraphs = paragraphs
+        self._wrapped.cache_clear()
+        self._view.turn_count, self._view.top = len(paragraphs), Place(top)
+        self.refresh()
 
     def get_content_height(self, container: Size, viewport: Size, width: int) -> int:
-        self._width = width - 2
+        self._width = width - self.MARGIN
         return len(list(islice(self._view.from_(Place(0)), max(viewport.height - 7, 1))))
 
     def render_lines(self, crop: Region) -> list[Strip]:
-        self._width, self._view.height = self.size.width - 2, self.size.height
+        self._width, self._view.height = self.size.width - self.MARGIN, self.size.height
         self._rows = self._view.rows()
         return super().render_lines(crop)
 

@@ -9,17 +9,14 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
 
 from selectai_tui.core.records import ConversationInfo
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.ui.keys import SIDEBAR
-from selectai_tui.ui.strips import Line, clip, fit
+from selectai_tui.ui.strips import BOLD, Line, clip, fit
 from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.when import age, day_groups, expires_in, waiting_since
 from selectai_tui.ui.widgets.lines import LineList
-
-_BOLD = Style(bold=True)
 
 
 class Unlisted(NamedTuple):
@@ -99,7 +96,7 @@ class Sidebar(LineList[Row]):
 
     def render_item(self, item: Row, row: int, width: int, palette: Palette) -> Line:
         if isinstance(item, str):
-            return [Segment(item, palette.muted + _BOLD)] if row else []
+            return [Segment(item, palette.muted + BOLD)] if row else []
         width -= 1
         if row:
             notice = expires_in(item.expires) if isinstance(item, ConversationInfo) and item.expires else ""
@@ -110,7 +107,7 @@ class Sidebar(LineList[Row]):
             return [Segment(clip(notice, width), palette.warning), Segment(rest, palette.muted)]
         status = self._status(item, palette)
         title = f"{'✓ ' if item.id in self.marked else ''}{one_line(item.title)}"
-        style = palette.primary + _BOLD if item.id == self._current else palette.text
+        style = palette.primary + BOLD if item.id == self._current else palette.text
         return [Segment(fit(title, width - cell_len(status.text)), style), status]
 
     def _status(self, item: ConversationInfo | Unlisted, palette: Palette) -> Segment:
