@@ -1,5 +1,6 @@
 """Each screen and state of the running app, on the sample data and at a fixed time."""
 
+import asyncio
 import os
 import tempfile
 from contextlib import asynccontextmanager
@@ -9,6 +10,7 @@ from zoneinfo import ZoneInfo
 
 import time_machine
 
+from selectai_tui.backends.local.models import Progress
 from selectai_tui.settings.config_edits import save_theme
 from tests.standin import StandIn
 from tests.standin.sample import sample
@@ -32,7 +34,7 @@ async def showing(name, size=(120, 36), theme="redwood"):
     ):
         db.load(sample(db.now()))
         env = {"HOME": home, "PYTHON_KEYRING_BACKEND": "keyring.backends.fail.Keyring", "TZ": "UTC"}
-        connected = name not in ("welcome", "connection", "local_model", "download")
+        connected = name not in ("welcome", "connection", "local_model", "download", "downloading")
         if connected:
             env |= db.environment | {"SELECT_AI_DB_CONNECT_STRING": db.dsn.replace("/demo", "/sales")}
         with mock.patch.dict(os.environ, env, clear=True):
@@ -40,6 +42,7 @@ async def showing(name, size=(120, 36), theme="redwood"):
             async with running(size, ready=connected, toasts=name == "toast", profile="GENAI") as app:
                 app.database, app.clock = db, clock
                 await SCENES[name](app)
+                app.app.screen.refresh()  # Reading its text drew it without the screen beneath.
                 await app.pilot.pause()
                 yield app
 
@@ -185,3 +188,15 @@ async def toast(app):
     await SCENES["switcher"](app)
     app.app.notify("Copied the conversation's id.")
     await app.see("Copied")
+
+
+@scene
+async def downloading(app):
+    async def halfway(model, show):
+        show(Progress("downloading", 42, 100))
+        await asyncio.Event().wait()
+
+    await download(app)
+    with mock.patch("selectai_tui.ui.modals.download.download_model", halfway):
+        await app.press("enter")
+        await app.see("42%")

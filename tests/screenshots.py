@@ -13,7 +13,9 @@ SIZES = (80, 24), (120, 40), (200, 60)
 
 async def draw(path, name, size, theme):
     async with showing(name, size, theme) as app:
-        path.write_text(app.app.export_screenshot(simplify=True), "utf-8")
+        picture = app.app.export_screenshot(simplify=name != "grid")  # Merged cells drift after CJK.
+        # Some viewers drop the spaces that start a run of text.
+        path.write_text(picture.replace("<text ", '<text xml:space="preserve" '), "utf-8")
     print(path)
 
 

@@ -90,7 +90,11 @@ def hang(runs: Sequence[Segment], width: int) -> list[Line]:
 
 def _head(word: str, width: int) -> str:
     """As much as fits, less a letter if closing punctuation would otherwise start the next row."""
-    head = chop_cells(word[: width * 16], width)[0]
+    if (start := word[: width + 1]).isascii():
+        return start[:width]
+    head = chop_cells(start, width)[0]
+    if head == start:  # Some of it takes no room.
+        head = chop_cells(word[: width * 16], width)[0]
     for end in range(len(head), max(len(head) - 3, 0), -1):
         if word[end : end + 1] not in _NEVER_FIRST:
             return word[:end] if word[end : end + 1].isalnum() else head

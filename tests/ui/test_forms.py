@@ -6,6 +6,7 @@ import pytest
 from textual.widgets import Static
 
 from selectai_tui.ui.modals.connection import ConnectionForm
+from tests.scenes import showing
 from tests.ui.driver import Driver, Host, driving
 
 
@@ -49,3 +50,9 @@ async def test_a_toast_is_whole_and_leaves_the_title_in_view(width):
         app.app.notify("First " + "word " * 12 + "last.")
         await app.see("last.")
         assert "First" in app.text and "Connect to Oracle" in app.text
+
+
+async def test_a_download_under_way_offers_only_to_stop():
+    async with showing("downloading") as app:
+        await app.see("esc Stop")
+        assert "━" in app.text and "Not now" not in app.text

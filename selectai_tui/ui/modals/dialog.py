@@ -22,6 +22,8 @@ from selectai_tui.ui.widgets.hints import Hints
 
 Result = TypeVar("Result")
 
+_BUTTONS_IN_A_ROW = 64  # Columns.
+
 ENTER = Key("enter", "enter", "Choose", "")  # Only a hint: fields and buttons take Enter themselves.
 
 
@@ -58,6 +60,8 @@ class Dialog(ModalScreen[Result | None]):
         .error { color: $error; }
         .quote { margin: 1 0; padding-left: 1; border-left: outer $border-blurred; }
         .buttons { height: 1; margin-top: 1; align-horizontal: right; }
+        .buttons.stacked { layout: vertical; height: auto; }
+        .buttons.stacked Button { width: 100%; margin-left: 0; }
         .buttons Button {
             min-width: 10; margin-left: 2; background: $foreground 12%; color: $foreground; text-style: none;
             &.danger { color: $error; }
@@ -80,7 +84,10 @@ class Dialog(ModalScreen[Result | None]):
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as box:
             box.border_title = Content(one_line(self._heading))
-            yield from self.compose_body()
+            for widget in self.compose_body():
+                if widget.has_class("buttons") and self.app.size.width < _BUTTONS_IN_A_ROW:
+                    widget.add_class("stacked")
+                yield widget
             yield Hints(self._hints)
 
     def close(self, result: Result | None = None) -> None:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 class DownloadDialog(Form[bool]):
     DEFAULT_CSS = """
     DownloadDialog {
-        .quote { margin-top: 0; }
+        .quote { margin: 0 0 1 0; }
         .status { margin-top: 1; }
         ProgressBar, &.busy .buttons { display: none; }
         &.busy ProgressBar { display: block; }

@@ -15,7 +15,7 @@ from selectai_tui.ui.modals.form import Field, Form, LineInput, NameSuggester, P
 
 
 class LocalModelForm(Form[tuple[Target, Secrets]]):
-    DEFAULT_CSS = "LocalModelForm #dialog { width: 84; } LocalModelForm .note { margin-bottom: 1; }"
+    DEFAULT_CSS = "LocalModelForm #dialog { width: 84; } LocalModelForm .note { margin: 0 0 1 18; }"
 
     def __init__(self, settings: LocalSettings) -> None:
         super().__init__("Local mode's model", "Use it")

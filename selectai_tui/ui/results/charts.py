@@ -15,7 +15,7 @@ from selectai_tui.ui.strips import BOLD, Line, to_strip
 from selectai_tui.ui.themes import Palette, palette_of
 from selectai_tui.ui.widgets.lines import LineList
 
-_THICKEST = 5
+_BLOCKS = BLOCK, " █", "▄█▀", "▄███", "▄███▀"  # For each thickness, a bar's lines from the top.
 
 
 class BarChart(LineList[int]):
@@ -31,7 +31,7 @@ class BarChart(LineList[int]):
 
     def on_resize(self) -> None:
         """A few bars grow thicker, to fill the screen."""
-        self.ITEM_HEIGHT = max(1, min(self.size.height // max(len(self.items), 1), _THICKEST))
+        self.ITEM_HEIGHT = max(1, min(self.size.height // max(len(self.items), 1), len(_BLOCKS)))
         self.set_items(self.items)
         self.show_cursor()
 
@@ -48,7 +48,7 @@ class BarChart(LineList[int]):
         label_width = min(series.label.width, width // 3)
         value_width = min(series.value.width, width - label_width - 2 * len(GAP))
         room = width - label_width - value_width - 3 * len(GAP)
-        block = BLOCK if self.ITEM_HEIGHT == 1 else "█" if row else "▄"
+        block = _BLOCKS[self.ITEM_HEIGHT - 1][row]
         drawn = Segment(bar(value, series.low, series.high, room, block), bar_style(value, palette))
         if row != self.ITEM_HEIGHT // 2:
             return [Segment(" " * (1 + label_width + value_width + 2 * len(GAP))), drawn]
