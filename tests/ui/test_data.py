@@ -35,7 +35,7 @@ async def test_rows_open_in_the_grid(oracle_env):
     oracle_env.reply("count", sql=SQL)
     async with running() as app:
         await app.ask("select ai runsql count")
-        assert "█" in app.transcript
+        assert "▆" in app.transcript
         await app.press("shift+tab", "enter")
         await app.reach("ResultScreen")
         await app.see("LATAM")

@@ -68,6 +68,11 @@ async def follow_up(app: App[Any], workspace: Workspace, deleted: Sequence[Turn]
         app.notify(one_line(str(explain(error))), title=title, severity="error")
 
 
+def _in_use(workspace: Workspace) -> set[str | None]:
+    """Dropping one of these would take an unsent draft, or an answer on its way, with it."""
+    return {chat.id for chat in workspace.chats if chat.draft or chat.in_flight}
+
+
 async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) -> bool:
     if len(turns) == 1:
         title = "Delete this turn?"
@@ -112,9 +117,6 @@ async def _tell(app: App[Any], report: Report) -> None:
 
 
 async def _offer_to_drop(app: App[Any], workspace: Workspace, empty: list[ConversationInfo]) -> set[str]:
-    # Dropping would take an unsent draft, or an answer on its way, with it.
-    in_use = {chat.id for chat in workspace.chats if chat.draft or chat.in_flight}
-    empty = [info for info in empty if info.id not in in_use]
     if not empty:
         return set()
     more = f"…and {len(empty) - _LISTED:,} more" if len(empty) > _LISTED else None
