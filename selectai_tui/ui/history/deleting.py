@@ -58,10 +58,12 @@ async def delete_turns_flow(
 async def follow_up(app: App[Any], workspace: Workspace, deleted: Sequence[Turn], matching: str = "") -> None:
     """From a worker. Offers to drop the conversations left empty, and to edit those that show the text."""
     try:
+        in_use = _in_use(workspace)  # An answer may arrive just after its conversation was read as empty.
         left = await aftermath(workspace.backend, deleted, matching)
+        in_use |= _in_use(workspace)
         if notice := left.secrets_notice:
             app.notify(f"{notice} Search for it to see where.", severity="warning", timeout=30)
-        dropped = await _offer_to_drop(app, workspace, left.empty)
+        dropped = await _offer_to_drop(app, workspace, [info for info in left.empty if info.id not in in_use])
         await _offer_to_edit(app, workspace, [info for info in left.revealing if info.id not in dropped])
     except Exception as error:
         title = "Check titles and empty conversations yourself"
