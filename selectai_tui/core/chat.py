@@ -27,6 +27,7 @@ from selectai_tui.core.threads import in_daemon_thread
 
 WATCH_MINUTES = 10
 _numbers = itertools.count()
+_STREAM_PAUSE = 0.03  # Pieces that come faster are shown together.
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 10.0
 _WATCHING = f"It may still be stored: history is re-read for {WATCH_MINUTES} minutes."
 
@@ -192,20 +193,29 @@ class Chat(Drafting):
     async def _exchange(self, exchange: Exchange) -> None:
         started = time.monotonic()
         try:
-            exchange.answer = await self._ask(exchange)
+            answer = await self._ask(exchange)
             if exchange.prompt.action is not Action.CHAT:  # Rows can be many.
-                exchange.reply = await in_daemon_thread(read_reply, exchange.answer, exchange.prompt.action)
+                exchange.reply = await in_daemon_thread(read_reply, answer, exchange.prompt.action)
         except Exception as error:
             self._fail(exchange, explain(error))
             return
-        exchange.state, exchange.seconds = State.IDLE, time.monotonic() - started
+        exchange.answer, exchange.state, exchange.seconds = answer, State.IDLE, time.monotonic() - started
         self._owner.answered(self, exchange)
         await self._catch_up()
 
     async def _ask(self, exchange: Exchange) -> str:
+        untold: list[str] = []
+
         def on_text(piece: str) -> None:
-            exchange.answer += piece
-            self._owner.changed(self)
+            if not untold:
+                asyncio.get_running_loop().call_later(_STREAM_PAUSE if exchange.answer else 0, tell)
+            untold.append(piece)
+
+        def tell() -> None:
+            if exchange.state is State.WAITING:
+                exchange.answer += "".join(untold)
+                self._owner.changed(self)
+            untold.clear()
 
         if self.id is None:
             await self._create(exchange)
@@ -232,11 +242,13 @@ class Chat(Drafting):
 
     async def _catch_up(self) -> None:
         """Learn the new turn's id, and any title that the model wrote. The next refresh would too."""
+        settling = self._owner.start(self._owner.backend.settle())
         with suppress(SelectAIError):
             if not self.history.has_newer:  # Someone who is reading far back stays there.
                 await self.load_latest()
-            await self._owner.reread(self)
-            await self._owner.backend.settle()
+            if not settling.done():
+                await self._owner.reread(self)
+                await settling
             await self._owner.reread(self)
 
     def _fail(self, exchange: Exchange, error: SelectAIError) -> None:

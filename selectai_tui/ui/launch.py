@@ -20,6 +20,7 @@ def run_app(
     connection: str | None = None, local: bool = False, profile: str | None = None, resume: bool = False
 ) -> int:
     gc.disable()  # Start-up makes many objects and no garbage. The app turns it on again when idle.
+    os.environ.setdefault("TEXTUAL_FPS", "240")  # At 60, an answer can wait 30 ms for its frame.
     config = load_config()
     target = choose_target(config, connection, local)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):

@@ -28,8 +28,12 @@ def words(dice, count):
 def reply(dice, end):
     """About 1 kB of everyday Markdown."""
     points = "\n".join(f"- **{words(dice, 1)}**: {words(dice, 9)}" for _ in range(4))
-    sql = "SELECT c.region, SUM(o.amount) AS total\nFROM orders o JOIN customers c USING (id)\nGROUP BY c.region"
-    return f"## {words(dice, 3)}\n\n{words(dice, 50)}.\n\n{points}\n\n```sql\n{sql}\n```\n\n{words(dice, 40)} {end}"
+    sql = (
+        "```sql\nSELECT region, SUM(amount) AS total\nFROM orders JOIN customers USING (id)\nGROUP BY 1\n```"
+    )
+    return "\n\n".join(
+        [f"## {words(dice, 3)}", f"{words(dice, 50)}.", points, sql, f"{words(dice, 40)} {end}"]
+    )
 
 
 @cache

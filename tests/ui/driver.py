@@ -185,7 +185,10 @@ async def running(size=(120, 40), *, ready=True, local=False, connection=None, t
     config = load_config()
     link = Link(choose_target(config, connection, local), **link_options)
     link.open()
-    async with driving(Driver(SelectAIApp(config, link)), size, notifications=toasts) as driver:
+    driver = Driver(SelectAIApp(config, link))
+    changed = driver.main.chat_changed  # Not every change makes a frame.
+    driver.main.chat_changed = lambda chat: (changed(chat), driver.stirred.set())
+    async with driving(driver, size, notifications=toasts):
         if ready:
             await driver.ready()
         yield driver

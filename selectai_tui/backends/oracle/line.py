@@ -32,7 +32,7 @@ _running: set[asyncio.Task[Any]] = set()
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
     """The driver trips over data that arrives just as a login is cancelled. That socket is closed anyway."""
-    stale = record.exc_info is not None and isinstance(record.exc_info[1], asyncio.InvalidStateError)
+    stale = isinstance(record.exc_info, tuple) and isinstance(record.exc_info[1], asyncio.InvalidStateError)
     return not (stale and "oracledb" in record.getMessage())
 
 
