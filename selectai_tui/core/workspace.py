@@ -60,7 +60,7 @@ class Workspace:
         self.profiles: list[Profile] | None = None
         self.listed = False
         self.listed_at = 0.0
-        self.list_is_whole = False
+        self.wholly_listed = asyncio.Event()
         self.chats: list[Chat] = []  # Least recently visited first.
         self.current = self.new_chat()
 
@@ -163,10 +163,11 @@ class Workspace:
         before, self.listed_at = self._by_id, time.monotonic()
         fresh = [info for info in found if info.id not in touched]
         self._set_list(fresh + [self._by_id[id] for id in touched if id in self._by_id])
-        self.list_is_whole = limit is None or len(found) < limit
+        if is_whole := limit is None or len(found) < limit:
+            self.wholly_listed.set()
         for chat in [chat for chat in self.chats if chat.id and chat.id not in touched]:
             info = self.info(chat.id)
-            if info is None and self.list_is_whole:
+            if info is None and is_whole:
                 await self.reread(chat)
             elif info != before.get(chat.key) and chat is not self.current and not chat.in_flight:
                 chat.unload()

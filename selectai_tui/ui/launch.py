@@ -21,6 +21,7 @@ def run_app(
 ) -> int:
     gc.disable()  # Start-up makes many objects and no garbage. The app turns it on again when idle.
     os.environ.setdefault("TEXTUAL_FPS", "240")  # At 60, an answer can wait 30 ms for its frame.
+    sys.setswitchinterval(0.001)  # A frame takes the lock many times, each behind any working thread.
     config = load_config()
     target = choose_target(config, connection, local)
     if not (sys.stdin.isatty() and sys.stdout.isatty()):

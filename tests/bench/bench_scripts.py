@@ -5,6 +5,7 @@ import statistics
 import subprocess
 import sys
 import time
+from contextlib import AsyncExitStack
 from pathlib import Path
 
 import selectai_tui
@@ -76,7 +77,9 @@ async def test_api(setup):
         return result
 
     profile = "GENAI" if setup.login else "LOCAL"
-    async with await timed("connect", selectai_tui.connect()) as db:
+    db = await timed("connect", selectai_tui.connect())
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(db.close)
         await timed("list", db.list_conversations())
         longest = await timed("open by title", db.open_conversation("Longest"))
         await timed("all turns of the longest", longest.list_prompts())

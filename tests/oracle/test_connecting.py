@@ -284,3 +284,13 @@ async def test_closing_in_the_middle_of_a_login_logs_nothing(standin, caplog):
         standin.cut()
         await standin.wait_for_connections(0)
     assert [record.getMessage() for record in caplog.records if record.name == "asyncio"] == []
+
+
+async def test_a_call_during_the_warm_up_takes_its_line(standin, backend):
+    gate = standin.hold_next("user_cloud_ai_conversations")
+    listing = asyncio.create_task(backend.list_conversations())
+    await gate.arrived
+    await asyncio.gather(backend.warm_up(), backend.warm_up(), backend.create_conversation(Attributes()))
+    gate.release()
+    await listing
+    assert standin.logins == 2

@@ -112,7 +112,9 @@ class Driver:
         return self.app.flow.result
 
     async def ready(self):
-        await self.until(lambda: self.workspace.profiles is not None and self.workspace.list_is_whole)
+        await self.until(
+            lambda: self.workspace.profiles is not None and self.workspace.wholly_listed.is_set()
+        )
 
     async def quiet(self):
         """Wait until no call is under way."""

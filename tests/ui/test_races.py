@@ -344,3 +344,16 @@ async def test_deleting_to_resend_offers_to_edit_a_title_that_holds_the_secret(o
         assert "W00ds77" not in app.text
         await app.press("tab", "enter")
         await app.see("Deleted text is still on show")
+
+
+async def test_the_switcher_gains_the_conversations_that_are_listed_after_it_opened(oracle_env):
+    for number in range(60):
+        oracle_env.add_conversation(f"Topic {number}.", 1)
+    gate = oracle_env.hold_next("user_cloud_ai_conversations", skip=1)
+    async with running(ready=False) as app:
+        await gate.arrived
+        await app.press("ctrl+o", *"Topic 0.")
+        gate.release()
+        await app.until(lambda: "Topic 0." in [row.label for row in app.app.screen.rows.items])
+        await app.press("enter")
+        assert app.workspace.title(app.chat) == "Topic 0."

@@ -54,6 +54,7 @@ class Connections:
         self._reader_turn = asyncio.Lock()
         self._reader_lent = False
         self._warm = False
+        self._warming = asyncio.Lock()
         self._places = asyncio.Semaphore(POOL_SIZE)
         # One pooled line is held back between calls: from 23ai on, releasing it costs a round trip.
         self._spare: Line | None = None
@@ -69,7 +70,7 @@ class Connections:
 
     async def warm_up(self) -> None:
         async def fill_spare() -> None:
-            async with self._pooled(call):
+            async with self._warming, self._pooled(call):
                 self._warm = True
 
         call = Call()
@@ -133,6 +134,9 @@ class Connections:
             on_reader = not self._reader_lent
         else:
             on_reader = not (self._warm or self._reader_lent or self._reader_turn.locked())
+        if not on_reader:
+            async with self._warming:  # That login's line is sooner than another's would be.
+                pass
         async with self._reading(call, lend=not kind.quick) if on_reader else self._pooled(call) as line:
             return await call.send(line, work, kind.seconds)
 

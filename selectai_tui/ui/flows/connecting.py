@@ -86,15 +86,15 @@ async def _settle_in(screen: MainScreen, link: Link) -> None:
     await _painted(screen)
     screen.flows.start("connecting", "save_passwords", link, once_for=link)
     screen.flows.start("connecting", "list_profiles", link, once_for=link)
+    workspace.start(workspace.backend.warm_up())  # If that fails, the first prompt will say why.
     await in_daemon_thread(_load_ahead, screen)
-    if not workspace.list_is_whole or any(chat.id for chat in workspace.chats):
-        await workspace.refresh_list()
     gc.freeze()  # What start-up made lives for good, so collections need not walk it.
     gc.enable()
-    with suppress(SelectAIError):  # Whatever is wrong will be told when the user asks for it.
-        if workspace.conversations:
-            screen.flows.start("reading", "prefetch", lambda: next(iter(workspace.conversations), None))
-        await workspace.backend.warm_up()
+    if workspace.conversations:
+        screen.flows.start("reading", "prefetch", lambda: next(iter(workspace.conversations), None))
+    # Restored drafts may belong to conversations that are gone.
+    if not workspace.wholly_listed.is_set() or any(chat.id and chat.draft for chat in workspace.chats):
+        await workspace.refresh_list()
 
 
 async def list_profiles(screen: MainScreen, link: Link) -> None:

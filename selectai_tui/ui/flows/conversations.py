@@ -49,12 +49,24 @@ async def switch(screen: MainScreen) -> None:
         pointed_at = row
         screen.flows.start("reading", "prefetch", lambda: pointed_at)
 
+    def options() -> list[Option]:
+        listed = workspace.conversations
+        return [
+            *(Option(row, row.title, row.description) for row in presenting.unlisted(workspace)),
+            *(Option(info, info.title, info.description or "", info.last_used) for info in listed),
+        ]
+
+    async def add_the_rest() -> None:
+        await workspace.wholly_listed.wait()
+        picker.set_options(options())
+
     in_use = {chat.key: chat for chat in workspace.chats}  # A chat's id can change while this is open.
-    options = [Option(row, row.title, row.description) for row in presenting.unlisted(workspace)]
-    options += [
-        Option(info, info.title, info.description or "", info.last_used) for info in workspace.conversations
-    ]
-    if row := await screen.app.push_screen_wait(Picker("Switch to", options, on_highlight=read_ahead)):
+    picker = Picker("Switch to", options(), on_highlight=read_ahead)
+    adding = None if workspace.wholly_listed.is_set() else workspace.start(add_the_rest())
+    row = await screen.app.push_screen_wait(picker)
+    if adding:
+        adding.cancel()
+    if row:
         chat = in_use.get(row.id)
         screen.open_chat(chat if chat and chat in workspace.chats else workspace.chat_for(row.id))
 

@@ -112,19 +112,22 @@ class Picker(ListDialog[Any]):
         on_highlight: Callable[[Any], None] = lambda value: None,
     ) -> None:
         super().__init__(title, [*PICKER.pick("pick", "pick_next"), *DIALOG.pick("close")])
-        self._options = options
-        self._labels = [option.label.casefold() for option in options]
         self._start = start
         self._on_highlight = on_highlight
         self._query = LineInput(placeholder="Type to filter")
         self.rows = OptionRows(empty="Nothing matches.")
-        self.rows.label_width = max(
-            (cell_len(o.label[:80]) for o in options[:_MEASURED] if o.detail), default=0
-        )
-        self.rows.set_items(options, start)
+        self.set_options(options)
+        self.rows.cursor = start
+
+    def set_options(self, options: Sequence[Option]) -> None:
+        self._options = options
+        self._labels = [option.label.casefold() for option in options]
+        measured = (cell_len(option.label[:80]) for option in options[:_MEASURED] if option.detail)
+        self.rows.label_width = max(measured, default=0)
+        self.rows.styles.height = max(min(len(options), _MOST_ROWS, self.app.size.height - 11), 2)
+        self.rows.set_items(rank(options, self._labels, self.rows.query_text))
 
     def compose_body(self) -> Iterable[Widget]:
-        self.rows.styles.height = max(min(len(self._options), _MOST_ROWS, self.app.size.height - 11), 2)
         yield from (self._query, self.rows)
 
     def on_mount(self) -> None:
