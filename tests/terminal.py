@@ -28,6 +28,8 @@ class Terminal:
         self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
         self._fd, child = pty.openpty()
         self._set_size(size)
+        # A test runner's own size would override the terminal's.
+        env = {name: value for name, value in (env or os.environ).items() if name not in ("COLUMNS", "LINES")}
         self._start_clock()
         self.process = subprocess.Popen(
             [*command, *arguments],
@@ -35,7 +37,7 @@ class Terminal:
             stdout=child,
             stderr=child,
             start_new_session=True,
-            env={**(os.environ if env is None else env), "TERM": "xterm-256color", "COLORTERM": "truecolor"},
+            env={**env, "TERM": "xterm-256color", "COLORTERM": "truecolor"},
         )
         os.close(child)
 

@@ -118,9 +118,9 @@ class Chat(Drafting):
             self._fail(self.exchanges[-1], OutcomeUnknown("Cancelled."))
 
     def resume(self, exchange: Exchange) -> None:
-        """Take up a prompt that was in flight when the app last ended."""
+        """Take up a prompt that was in flight when the app ended, or left this connection."""
         self.exchanges.append(exchange)
-        self._fail(exchange, OutcomeUnknown("The app ended before the answer came."))
+        self._fail(exchange, OutcomeUnknown("The connection was closed before the answer came."))
 
     def dismiss(self, key: str) -> None:
         """Take an unstored turn off the screen."""

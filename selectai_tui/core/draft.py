@@ -2,7 +2,14 @@
 
 from __future__ import annotations
 
+import zlib
+
 from selectai_tui.core.records import Action, Turn
+
+
+def tag(prompt: str) -> int:
+    """Enough to tell a few prompts apart, and too little to give one away from a saved draft."""
+    return zlib.crc32(prompt.strip().encode(errors="replace")) % 1024
 
 
 class Drafting:
@@ -10,13 +17,13 @@ class Drafting:
         self.draft = ""
         self.action = Action.CHAT
         self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
-        self.reused = False  # It was made from an earlier prompt.
+        self.origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
         self.revising: Turn | None = None  # The turn that it is meant to replace.
         self.queued = False  # Enter came before it could be sent.
 
     def write(self, text: str, *, recalled: bool = False) -> None:
         self.draft, self.recalled = text, recalled
-        self.reused = bool(text) and (recalled or self.reused)
+        self.origin = (tag(text) if recalled else self.origin) if text else None
 
     def give_back(self, text: str) -> None:
         """Put `text` in the draft, ahead of anything typed since."""
@@ -27,6 +34,11 @@ class Drafting:
     def holds_block(self, text: str) -> bool:
         """Whether `text` stands in the draft as `give_back` leaves it."""
         return self.draft == text or self.draft.startswith(f"{text}\n\n")
+
+    def replace_in_draft(self, before: str, after: str) -> None:
+        """For an edit made elsewhere, during which a failed prompt may have come back."""
+        head, _, tail = self.draft.rpartition(before) if before else (self.draft, "", "")
+        self.write(head + after + tail if before or not head else f"{head}\n\n{after}")
 
     def take_from_draft(self, text: str) -> None:
         """Remove what the draft was a moment ago, leaving anything that was typed after it."""

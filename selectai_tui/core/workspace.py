@@ -137,15 +137,17 @@ class Workspace:
         self._free_memory()
         self.changed(chat)
 
-    def resume_latest(self) -> None:
-        """Open the conversation that was used last, taking along what has been typed meanwhile."""
-        if self.conversations and not self.current.id:
-            early, latest = self.current, self.chat_for(self.conversations[0].id)
+    def resume_latest(self, early: Chat) -> Chat:
+        """Unless the user has left `early`, open the last conversation in its place, with its draft."""
+        if self.conversations and early is self.current:
+            latest = self.chat_for(self.conversations[0].id)
             latest.give_back(early.draft)
             latest.action = early.action if early.draft else latest.action
             latest.queued, early.draft = early.queued, ""
             self.changed(early)
             self.visit(latest)
+            return latest
+        return early
 
     async def refresh(self) -> None:
         """Pick up what other clients have done."""

@@ -19,6 +19,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from selectai_tui.core.draft import tag
 from selectai_tui.core.files import make_private_folder
 from selectai_tui.core.records import Action, Position, Turn
 from selectai_tui.settings.files import UNFINISHED, file_errors, write_private
@@ -46,7 +47,7 @@ class Draft(NamedTuple):
     text: str = ""
     in_flight: InFlight | None = None
     action: Action = Action.CHAT
-    reused: bool = False  # It was made from an earlier prompt.
+    origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
 
     @property
     def is_empty(self) -> bool:
@@ -64,10 +65,10 @@ class Traces:
         self._secrets = {text[each.start : each.end] for text in texts for each in find_secrets(text)}
         self._prompts = [] if secrets_only else sorted(prompts, key=len, reverse=True)
 
-    def removed_from(self, text: str, *, reused: bool) -> str:
+    def removed_from(self, text: str, origin: int | None) -> str:
         """What the user wrote around them stays."""
         for prompt in self._prompts:
-            if prompt in text and (reused or len(prompt) >= _DISTINCTIVE):
+            if prompt in text and (tag(prompt) == origin or len(prompt) >= _DISTINCTIVE):
                 text = "" if prompt == text.strip() else _cut(prompt, text)
         for secret in self._secrets:
             text = _cut(secret, text) if secret in text else text
@@ -120,9 +121,9 @@ class Drafts:
             }
             traces = Traces(turns if others else (), secrets_only=secrets_only)
             for path, (key, draft, owner) in others.items():
-                clean = draft._replace(text=traces.removed_from(draft.text, reused=draft.reused))
+                clean = draft._replace(text=traces.removed_from(draft.text, draft.origin))
                 if sent := draft.in_flight:
-                    rest = traces.removed_from(sent.text, reused=True)
+                    rest = traces.removed_from(sent.text, tag(sent.text))
                     clean = clean._replace(in_flight=sent._replace(text=rest) if rest else None)
                 if clean.is_empty:
                     _remove([path])
@@ -131,6 +132,7 @@ class Drafts:
 
     def close(self) -> None:
         with self._lock:
+            self._owner = ""  # Whatever is saved after this is free for the taking.
             self._ownership.close()
 
     def _load(self, found: dict[Path, _Stored]) -> dict[str, Draft]:
@@ -226,7 +228,7 @@ def _decode(stored: dict[str, Any]) -> _Stored:
         follows = sent["follows"] and Position(datetime.fromisoformat(sent["follows"][0]), sent["follows"][1])
         time_sent = datetime.fromisoformat(sent["sent"])
         in_flight = InFlight(sent["text"], Action(sent["action"]), time_sent, follows, sent["given_back"])
-    draft = Draft(stored["text"], in_flight, Action(stored["action"]), stored["reused"])
+    draft = Draft(stored["text"], in_flight, Action(stored["action"]), stored["origin"])
     return _Stored(stored["key"], draft, stored["owner"])
 
 
@@ -236,7 +238,7 @@ def _join(drafts: list[Draft]) -> Draft:
     unreturned = (each.text for each in sent if not each.given_back)
     texts = dict.fromkeys([*unreturned, *(draft.text for draft in drafts)])
     whole = [text for text in texts if not any(other != text and other.startswith(text) for other in texts)]
-    return Draft("\n\n".join(whole), latest, drafts[-1].action, any(draft.reused for draft in drafts))
+    return Draft("\n\n".join(whole), latest, drafts[-1].action, drafts[-1].origin)
 
 
 def _remove(paths: Iterable[Path]) -> None:

@@ -41,7 +41,7 @@ class DraftKeeper:
                 )
             self._noted[chat.name] = key, draft
             chat.give_back(draft.text)
-            chat.action, chat.reused = draft.action, draft.reused
+            chat.action, chat.origin = draft.action, draft.origin
             if sent := draft.in_flight:
                 exchange = Exchange(Prompt(sent.action, sent.text), None, sent.sent)
                 exchange.left, exchange.follows = bool(chat.id), sent.follows
@@ -71,7 +71,7 @@ class DraftKeeper:
         if any(chat.draft for chat in chats):
             traces = await in_daemon_thread(partial(Traces, turns, secrets_only=secrets_only))
             for chat in chats:
-                if (rest := traces.removed_from(chat.draft, reused=chat.reused)) != chat.draft:
+                if (rest := traces.removed_from(chat.draft, chat.origin)) != chat.draft:
                     chat.write(rest, recalled=chat.recalled)
                     self._workspace.changed(chat)
         await in_daemon_thread(self._store.scrub, turns, secrets_only)
@@ -109,5 +109,5 @@ def _saved_form(chat: Chat) -> Draft:
     if sent := chat.in_flight:
         action, text = sent.prompt
         in_flight = InFlight(text, action, sent.sent, sent.follows, sent.displaced is not None)
-    draft = Draft("" if chat.recalled else chat.draft, in_flight, chat.action, chat.reused)
+    draft = Draft("" if chat.recalled else chat.draft, in_flight, chat.action, chat.origin)
     return Draft() if chat.temporary or draft.is_empty else draft

@@ -22,6 +22,7 @@ class Link:
             connection_profile=target and target.profile,
         )
         self.drafts = DraftKeeper(self.workspace, target.drafts_scope if target else "unconnected")
+        self.first_chat = self.workspace.current  # With `resume`, the last conversation takes its place.
         self.secrets = Secrets()
         self.secrets_saved = False  # Whether the keyring has been offered them already.
         self.error: SelectAIError | None = None
@@ -53,6 +54,6 @@ class Link:
                 self.workspace.attach(await open_target(target, self.secrets))
             await self.workspace.refresh_list(_FIRST_PAGE)
             if self.resume:
-                self.workspace.resume_latest()
+                self.first_chat = self.workspace.resume_latest(self.first_chat)
         except Exception as error:
             self.error = explain(error)

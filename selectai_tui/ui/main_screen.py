@@ -80,6 +80,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def on_screen_suspend(self) -> None:
         self.flows.release_keys()
+        self.query("ToastHolder").remove()  # The screen on top shows them until this one is back.
 
     def report(self, error: Exception) -> None:
         self.app.notify(str(explain(error)), severity="error", timeout=10)

@@ -4,6 +4,7 @@ from datetime import timedelta
 import pytest
 
 from selectai_tui.connecting import choose_target
+from selectai_tui.core.draft import tag
 from selectai_tui.settings.config import Config
 from selectai_tui.settings.drafts import Draft, Drafts
 
@@ -95,7 +96,7 @@ def test_delete_prompt(cli, standin):
     standin.add_conversation("Sales", 3)
     first, second, third = (turn.id for turn in standin.turns())
     drafts = Drafts(choose_target(Config()).drafts_scope)
-    drafts.save("new", Draft("question 2, again", reused=True))
+    drafts.save("new", Draft("question 2, again", origin=tag("question 2")))
     assert "more than one prompt" in cli("delete-prompt", first[:8], "--yes").err
     assert cli("delete-prompt", second).status == 2
     assert cli("delete-prompt", second.lower(), typed="yes\n").status == 0
@@ -104,7 +105,7 @@ def test_delete_prompt(cli, standin):
     assert cli("delete-prompt", second, third[:13], "--yes", "--force").status == 0
     assert ([turn.id for turn in standin.turns()], drafts.load_all()) == (
         [first],
-        {"new": Draft("[deleted], again", reused=True)},
+        {"new": Draft("[deleted], again", origin=tag("question 2"))},
     )
 
 

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 
 import pytest
 
+from selectai_tui.core.draft import tag
 from selectai_tui.core.errors import FileProblem
 from selectai_tui.core.records import Action, Turn
 from selectai_tui.settings.drafts import Draft, Drafts, InFlight
@@ -90,8 +91,8 @@ def test_deleted_text_leaves_the_drafts_but_the_words_around_it_stay():
     before = {
         "long": Draft(f"{long}, and why?"),
         "secret": Draft(f"is {secret} strong?"),
-        "recalled": Draft("hi", reused=True),
-        "edited": Draft("hi, this is it", reused=True),
+        "recalled": Draft("hi", origin=tag("hi")),
+        "edited": Draft("hi, this is it", origin=tag("hi")),
         "chance": Draft("hi"),
         "sent": Draft(in_flight=SENT),
     }
@@ -127,3 +128,11 @@ def test_a_failed_save_is_explained_and_keeps_the_earlier_text(monkeypatch):
         drafts.save("id", Draft("lost"))
     assert len(files()) == 1
     assert drafts.load_all() == {"id": Draft("kept")}
+
+
+def test_what_is_saved_after_closing_is_not_held():
+    drafts = Drafts("a")
+    drafts.take_over()
+    drafts.close()
+    drafts.save("id", Draft("late"))
+    assert Drafts("a").take_over() == {"id": Draft("late")}

@@ -4,7 +4,7 @@ import pytest
 
 from selectai_tui.settings.config import Connection, load_config
 from selectai_tui.settings.config_edits import save_connection
-from selectai_tui.settings.paths import config_file, wallets_dir
+from selectai_tui.settings.paths import config_file, drafts_dir, wallets_dir
 from tests.keyrings import SilentKeyring
 from tests.standin import StandIn
 from tests.ui.driver import running
@@ -140,3 +140,28 @@ async def test_a_database_that_will_not_do_says_why(oracle_env, switch, said):
         await app.press(*"hi", "enter")
         await app.told("your prompt is kept")
         assert said in app.main.link.error.title and "not connected" in app.lines[0]
+
+
+async def test_leaving_asks_first_if_anything_would_be_lost_and_staying_loses_nothing(standin):
+    save("prod", standin)
+    drafts_dir().parent.mkdir(parents=True)
+    drafts_dir().write_text("in the way")
+    gate = standin.hold()
+    async with running(ready=False) as app:
+        await log_in(app, standin.password)
+        await app.ready()
+        await app.press(*"slow", "enter", *"only copy")
+        await gate.arrived
+        for choice in ("Edit prod", "local", "Remove prod"):
+            await app.press("f9")
+            await app.reach("Picker")
+            await app.press(*choice, "enter")
+            await app.see("drafts could not be saved")
+            assert "An answer is on its way" in app.text
+            await app.press("enter")
+        await app.press("f9")
+        await app.reach("Picker")
+        await app.press(*"prod", "enter")  # The one in use.
+        gate.release()
+        await app.see("echo: slow")
+        assert app.draft == "only copy"

@@ -143,7 +143,7 @@ async def test_a_prompt_in_flight_survives_quitting(oracle_env, stored):
     await gate.finished
     async with running(resume=True) as app:
         await app.see("the first time")
-        await app.see("echo: again" if stored else "The app ended before the answer came")
+        await app.see("echo: again" if stored else "was closed before the answer came")
         assert app.draft == ("" if stored else "again")
 
 

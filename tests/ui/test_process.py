@@ -68,7 +68,7 @@ async def test_drafts_survive_a_signal(oracle_env, how):
         terminal.process.send_signal(how)
         terminal.finish()
     with Terminal("--continue") as terminal:
-        terminal.see("The app ended before the answer came")
+        terminal.see("was closed before the answer came")
         terminal.see("typed since")
     assert len(oracle_env.generations) == 1
 

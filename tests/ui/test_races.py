@@ -357,3 +357,37 @@ async def test_the_switcher_gains_the_conversations_that_are_listed_after_it_ope
         await app.until(lambda: "Topic 0." in [row.label for row in app.app.screen.rows.items])
         await app.press("enter")
         assert app.workspace.title(app.chat) == "Topic 0."
+
+
+async def test_continue_leaves_a_temporary_chat_alone(oracle_env):
+    oracle_env.add_conversation("Last", 1)
+    gate = oracle_env.hold_next("user_cloud_ai_conversations")
+    async with running(ready=False, resume=True) as app:
+        await app.see("You can start typing")
+        await app.command("New temporary chat")
+        await app.until(lambda: app.chat.temporary)
+        await app.press(*"private words", "enter")
+        gate.release()
+        await app.see("echo: private words")
+        assert app.chat.temporary and len(oracle_env.turns()) == 1
+
+
+async def test_continue_sends_an_early_prompt_to_the_last_conversation(oracle_env):
+    id = oracle_env.add_conversation("Last", 1)
+    gate = oracle_env.hold_next("user_cloud_ai_conversations")
+    async with running(ready=False, resume=True) as app:
+        await app.press(*"early", "enter")
+        gate.release()
+        await app.see("echo: early")
+        assert len(oracle_env.turns(id)) == 2
+
+
+async def test_deleting_a_short_turn_spares_a_draft_made_from_another(oracle_env):
+    oracle_env.add_conversation("Here", [("should we continue the campaign", "a"), ("continue", "b")])
+    async with running() as app:
+        await app.open("Here")
+        await app.press("shift+tab", "up", "e", *" in Q4?", "shift+tab", "end", "d")
+        await app.agree("Choose")
+        await app.told("Deleted")
+        await app.quiet()
+        assert app.draft == "should we continue the campaign in Q4?"

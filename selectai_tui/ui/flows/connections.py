@@ -43,7 +43,7 @@ async def connections(screen: MainScreen) -> None:
 
     options = [
         *(
-            option(_switch, c.name, saved_target(c), about="{0.user} · {0.dsn}".format(shown_connection(c)))
+            option(_go_to, c.name, saved_target(c), about="{0.user} · {0.dsn}".format(shown_connection(c)))
             for c in saved
         ),
         option(_go_local, "local", about="A model on this machine, with no database"),
@@ -57,46 +57,67 @@ async def connections(screen: MainScreen) -> None:
 
 
 async def _edit(screen: MainScreen, connection: Connection | None = None) -> None:
-    before = screen.link.target
+    leaves = connection is None or screen.link.target is None or _is_in_use(screen, connection)
+    # Asked first, since saving may move the drafts to a new name.
+    if leaves and not await _may_leave(screen):
+        return
     if saved := await screen.app.push_screen_wait(ConnectionForm(connection)):
         tell_of_keyring(screen, saved.secrets, saved.problem)
-        if connection is None or before is None or before.name == connection.name:
+        if leaves:
             await _switch(screen, saved.target, saved.secrets, told=True)
 
 
+async def _go_to(screen: MainScreen, target: Target) -> None:
+    if (target != screen.link.target or screen.link.error) and await _may_leave(screen):
+        await _switch(screen, target)
+
+
 async def _go_local(screen: MainScreen) -> None:
-    await _switch(screen, local_target((await in_daemon_thread(load_config)).local))
+    await _go_to(screen, local_target((await in_daemon_thread(load_config)).local))
 
 
 async def _choose_model(screen: MainScreen) -> None:
     settings = (await in_daemon_thread(load_config)).local
-    if chosen := await screen.app.push_screen_wait(LocalModelForm(settings)):
+    if await _may_leave(screen) and (chosen := await screen.app.push_screen_wait(LocalModelForm(settings))):
         await _switch(screen, *chosen)
 
 
 async def _remove(screen: MainScreen, connection: Connection) -> None:
+    leaves = _is_in_use(screen, connection)
     what = "Its saved passwords and our copy of its wallet go too. Nothing in the database is touched."
+    if leaves and not await _may_leave(screen):
+        return
     if await screen.app.push_screen_wait(Confirm(f"Remove {connection.name}?", what, "Remove")):
         problem = await remove_connection(connection.name)
         screen.app.notify(
             str(problem or f"Removed {connection.name}."), severity="warning" if problem else "information"
         )
-        if screen.link.target and screen.link.target.name == connection.name:
+        if leaves:
             await _switch(screen, None)
+
+
+def _is_in_use(screen: MainScreen, connection: Connection) -> bool:
+    return screen.link.target is not None and screen.link.target.name == connection.name
+
+
+async def _may_leave(screen: MainScreen) -> bool:
+    """Asks only if leaving the connection would lose something."""
+    link, chats = screen.link, screen.workspace.chats
+    losses = []
+    if any(chat.temporary and not chat.is_blank for chat in chats):
+        losses.append("A temporary chat ends with its connection, and cannot be brought back.")
+    if any(chat.state is State.WAITING for chat in chats):
+        losses.append("An answer is on its way, and may be cut off. Its prompt is kept.")
+    if not await link.drafts.write() and link.target:
+        losses.append("Your drafts could not be saved, and will be lost.")
+    question = Confirm("Leave this connection?", "\n\n".join(losses), "Leave")
+    return not losses or bool(await screen.app.push_screen_wait(question))
 
 
 async def _switch(
     screen: MainScreen, target: Target | None, secrets: Secrets | None = None, told: bool = False
 ) -> None:
-    old = screen.link
-    chats = old.workspace.chats
-    if any(chat.temporary and not chat.is_blank for chat in chats):
-        loss = "A temporary chat ends with its connection, and cannot be brought back."
-        if not await screen.app.push_screen_wait(Confirm("Leave this connection?", loss, "Leave")):
-            return
-    elif any(chat.state is State.WAITING for chat in chats):
-        screen.app.notify("An answer was still on its way. It will be looked for when you come back.")
-    link = Link(target)
+    old, link = screen.link, Link(target)
     link.secrets, link.secrets_saved = secrets or Secrets(), told
     if old.target is None:  # What was typed before there was anywhere to send it.
         link.workspace.current.write(old.workspace.current.draft)

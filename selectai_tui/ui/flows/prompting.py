@@ -51,8 +51,9 @@ async def _wait_until_ready(screen: MainScreen, chat: Chat) -> Chat:
     link, chat.queued = screen.link, True
     screen.show_all()
     if link.attempt and link.connecting:
+        is_first = chat is link.first_chat
         await asyncio.wait([link.attempt])
-        chat = link.workspace.current if link.resume else chat
+        chat = link.first_chat if is_first else chat
     with suppress(SelectAIError):  # The pane says what went wrong.
         await chat.load()  # Its last turn names its profile.
     chat.queued &= link is screen.link and not link.error and chat.history.loaded
@@ -221,7 +222,7 @@ async def external_editor(screen: MainScreen) -> None:
 
     def take(text: str) -> None:
         if text != before:
-            chat.write(text + chat.draft.removeprefix(before))
+            chat.replace_in_draft(before, text)
             screen.workspace.changed(chat)
 
     screen.editing = await in_daemon_thread(Editing, before, take)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from selectai_tui.core.conversation import iter_turns
+from selectai_tui.core.draft import tag
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.exchanges import Entry, State
 from selectai_tui.core.prompts import plain_prompt
@@ -75,7 +76,7 @@ async def edit_prompt(screen: MainScreen) -> None:
     if untouched:
         chat.draft = ""
     chat.give_back(entry.prompt)
-    chat.recalled, chat.reused = untouched, True
+    chat.recalled, chat.origin = untouched, tag(entry.prompt)
     chat.revising, chat.action = entry.turn, _action_of(entry)
     screen.workspace.changed(chat)
     screen.set_focus(screen.prompt)
