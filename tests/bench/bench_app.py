@@ -42,13 +42,13 @@ class Tour:
             measure, f"{result:,.0f} ({first:.0f})" if result > max(first * 1.5, 60) else f"{result:.0f}"
         )
 
-    def worst(self, measure, keys):
-        """The longest that any of these keys waits for a frame."""
+    def worst(self, measure, keys, quiet=0.02, last=False):
+        """The longest that any of these keys waits for its first frame, or its `last`."""
         waits = []
         for key in keys:
             self.terminal.send(key)
-            if frames := list(self.terminal.read_frames(0.6, 0.02)):
-                waits.append((frames[0] - self.terminal.sent_at) * 1000)
+            if frames := list(self.terminal.read_frames(0.6, quiet)):
+                waits.append((frames[-1 if last else 0] - self.terminal.sent_at) * 1000)
         self.setup.record(f"{measure}: median, worst", f"{statistics.median(waits):.0f}, {max(waits):.0f}")
 
     def cpu_ticks(self):
@@ -93,13 +93,14 @@ def test_reading(setup):
             tour.time(name, key, marker)
             tour.rest(ESC)
         tour.rest(PALETTE, "Choose the theme", "\r")
-        tour.worst("Preview a theme", [DOWN] * 6)
+        tour.worst("Preview a theme", [DOWN] * 6, quiet=0.3, last=True)
         tour.rest(ESC, SEARCH)
         tour.time("Search, with its pause", "a needle", "1 found")
         tour.time("Jump to the match", "\r", "FOUNDIT")
         tour.rest()
         tour.time("Ask to delete a turn", "d", "Delete this turn?")
-        tour.time("Delete it", "\t\r", "Deleted")
+        tour.rest("\t")
+        tour.time("Delete it", "\r", "Deleted")
         tour.rest(ESC, PALETTE, "Export this", "\r")
         tour.time("Export the longest conversation", "\r", "Exported")
         time.sleep(6)  # Until the toasts have gone.

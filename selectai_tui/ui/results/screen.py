@@ -185,6 +185,7 @@ class ResultScreen(Screen[None]):
             chart.show(self._series)
             self._switch(chart)
 
+        self._view.border_subtitle = "drawing…"  # Reading 100,000 rows takes longer than a key may wait.
         self._start("chart", draw)
 
     def _switch(self, view: Grid | BarChart | LineChart) -> None:
