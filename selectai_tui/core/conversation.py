@@ -72,7 +72,7 @@ class Conversation:
         # Oracle may replace rather than merge, so everything is sent. Sending the default
         # title might stop the model from writing one.
         kept = replace(before.attributes, title=None if before.title == DEFAULT_TITLE else before.title)
-        wanted = replace(kept, **changes.given())  # type: ignore[arg-type]
+        wanted = kept.updated(changes)
         await self._backend.update_conversation(conversation_id, wanted)
         after = await self.info()
         stored = after.attributes.given()

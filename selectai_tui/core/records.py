@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
@@ -33,6 +33,10 @@ class Attributes:
     def given(self) -> dict[str, str | int]:
         """The values that are set, under Oracle's JSON keys."""
         return {name: value for name in self.__slots__ if (value := getattr(self, name)) is not None}
+
+    def updated(self, changes: Attributes) -> Attributes:
+        """With whatever `changes` gives."""
+        return replace(self, **changes.given())  # type: ignore[arg-type]
 
 
 class ConversationInfo(NamedTuple):

@@ -6,7 +6,7 @@ import asyncio
 import time
 from collections.abc import Coroutine, Sequence
 from contextlib import suppress
-from dataclasses import astuple, replace
+from dataclasses import astuple
 from datetime import UTC, datetime
 from typing import Any, Protocol, TypeVar
 
@@ -15,7 +15,7 @@ from selectai_tui.core.chat import Chat
 from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import ConnectFailed, ConversationGone
 from selectai_tui.core.exchanges import Exchange
-from selectai_tui.core.profiles import default_profile
+from selectai_tui.core.profiles import context_length, default_profile
 from selectai_tui.core.records import DEFAULT_TITLE, Attributes, ConversationInfo, Profile, Turn
 from selectai_tui.core.temporary import TemporaryChat
 
@@ -101,6 +101,11 @@ class Workspace:
             return None
         preferred = chat.history.last_profile, self._connection_profile
         return default_profile(self.profiles or (), *preferred, named=named)
+
+    def context_length(self, chat: Chat) -> int:
+        """How many of its latest turns the model is sent."""
+        info = self.info(chat.id)
+        return context_length(info.conversation_length if info else None, self.profile_for(chat))
 
     @property
     def named_profile(self) -> str | None:
@@ -193,14 +198,14 @@ class Workspace:
         self._note(info)
         for chat in self.chats:
             if chat.id == conversation_id:  # In case it has to be created again.
-                _reconfigure(chat, changes)
+                chat.attributes = chat.attributes.updated(changes)
         return info
 
     async def configure(self, chat: Chat, changes: Attributes) -> None:
         """Change what a new chat will be created with, or has been by now."""
         if chat.id:
             await self.set_attributes(chat.id, changes)
-        _reconfigure(chat, changes)
+        chat.attributes = chat.attributes.updated(changes)
         self.changed(chat)
 
     async def drop(self, conversation_ids: Sequence[str]) -> None:
@@ -314,7 +319,3 @@ class Workspace:
                 chat.unload()
             if not (chat.draft or chat.unread or chat.exchanges or chat.tables):
                 self.chats.remove(chat)
-
-
-def _reconfigure(chat: Chat, changes: Attributes) -> None:
-    chat.attributes = replace(chat.attributes, **changes.given())  # type: ignore[arg-type]

@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from selectai_tui.core.chat import Chat
 from selectai_tui.core.exchanges import Entry, State
-from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, context_length
+from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS
 from selectai_tui.core.records import Action
 from selectai_tui.core.temporary import TemporaryChat
 from selectai_tui.core.text import plural
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui.link import Link
-from selectai_tui.ui.transcript.layout import Notice
+from selectai_tui.ui.transcript.layout import KeyName, Notice
 from selectai_tui.ui.transcript.sheet import Page
 from selectai_tui.ui.widgets.sidebar import DRAFT, FAILED, UNKNOWN, UNREAD, Activity, Unlisted
-
-KeyName = Callable[[str], str]
 
 ACTION_HELP = {
     Action.CHAT: "Talk to the model; no table is read",
@@ -40,8 +36,7 @@ def page(link: Link, key: KeyName) -> Page:
 
 
 def _dividers(workspace: Workspace, chat: Chat, entries: list[Entry]) -> dict[str, str]:
-    info, profile = workspace.info(chat.id), workspace.profile_for(chat)
-    length = context_length(info.conversation_length if info else None, profile)
+    profile, length = workspace.profile_for(chat), workspace.context_length(chat)
     if isinstance(chat, TemporaryChat):
         if profile and not profile.remembers:
             return {entries[-1].key: "this profile remembers no earlier turns"}

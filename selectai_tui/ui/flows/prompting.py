@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from selectai_tui.core.chat import Chat
 from selectai_tui.core.errors import ConnectFailed, InvalidInput, SelectAIError
 from selectai_tui.core.exchanges import State
-from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS, context_length
+from selectai_tui.core.profiles import CREATE_PROFILE, WHAT_A_PROFILE_IS
 from selectai_tui.core.prompts import AmbiguousPrefix, Prompt, read_prompt, typed_action
 from selectai_tui.core.records import Action, Profile, Turn
 from selectai_tui.core.threads import in_daemon_thread
@@ -31,19 +31,19 @@ async def send(screen: MainScreen) -> None:
     if not text.strip():
         if (entry := screen.transcript.cursor_entry) and entry.rows:
             screen.action_flow("explore")  # As the turn's own hint says.
-        return None
+        return
     if link.error or link.target is None:
         again = screen.key_name("refresh_all" if link.error else "connections")
         raise ConnectFailed("There is no connection, so your prompt is kept here.", f"Press {again}.")
     if not (prompt := await _read_draft(screen, chat)):
-        return None
+        return
     if link.connecting or not chat.history.loaded:
         chat = await _wait_until_ready(screen, chat)
-        if not (chat.queued and chat.draft.startswith(text)):
-            chat.queued = False
-            return screen.show_all()
-        chat.queued = False
-    return await submit(screen, chat, prompt, replacing=chat.revising, draft=text)
+        wanted, chat.queued = chat.queued and chat.draft.startswith(text), False
+        if not wanted:
+            screen.show_all()
+            return
+    await submit(screen, chat, prompt, replacing=chat.revising, draft=text)
 
 
 async def _wait_until_ready(screen: MainScreen, chat: Chat) -> Chat:
@@ -81,7 +81,7 @@ async def submit(
         if not await app.push_screen_wait(Confirm("Send it again?", warning, "Send again")):
             return
     deleted: list[Turn] | None = []
-    if replacing and _is_sent_along(screen, chat, replacing):
+    if replacing and replacing in chat.history.turns[-workspace.context_length(chat) :]:
         from selectai_tui.ui.flows.turns import offer_to_delete
 
         if (deleted := await offer_to_delete(screen, replacing)) is None:
@@ -96,12 +96,6 @@ async def submit(
         screen.transcript.jump(to_end=True)
     if deleted:
         screen.flows.start("turns", "follow_up_deleting", deleted, once_for=replacing)
-
-
-def _is_sent_along(screen: MainScreen, chat: Chat, turn: Turn) -> bool:
-    info = screen.workspace.info(chat.id)
-    length = context_length(info and info.conversation_length, screen.workspace.profile_for(chat))
-    return turn in chat.history.turns[-length:]
 
 
 async def _read_draft(screen: MainScreen, chat: Chat) -> Prompt | None:
