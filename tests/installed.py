@@ -12,7 +12,8 @@ from tests.terminal import Terminal
 
 
 def check(command):
-    with tempfile.TemporaryDirectory() as home, StandIn() as database:
+    # On a slow line, a step that waits for the wrong thing fails every time.
+    with tempfile.TemporaryDirectory() as home, StandIn(latency=0.08) as database:
         os.chdir(home)
         env = {"HOME": home, "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
         assert __version__ in subprocess.check_output([command, "--version"], env=env, text=True)
@@ -21,7 +22,7 @@ def check(command):
         with Terminal(command=[command], env=env | database.environment) as terminal:
             terminal.see("GENAI")
             terminal.send("My dog is called Biscuit.\r")
-            terminal.see("no expiry")
+            terminal.see("echo: My dog is called Biscuit.")
             terminal.send("What is my dog called?\r")
             terminal.see("Your dog is called Biscuit")
             terminal.send("\x10Choose the theme\r")
