@@ -1,3 +1,4 @@
+import asyncio
 from contextlib import AsyncExitStack
 
 import pytest
@@ -45,6 +46,11 @@ def short_grace(monkeypatch):
 
 def ask(backend, prompt, conversation_id=None, action=Action.CHAT, profile="GENAI"):
     return backend.generate(prompt, action=action, profile=profile, conversation_id=conversation_id)
+
+
+async def settled():
+    """Wait for abandoned calls to end, if they have not already."""
+    await asyncio.gather(*line._running, return_exceptions=True)
 
 
 async def failure(kind, call):

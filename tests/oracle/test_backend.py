@@ -10,7 +10,7 @@ from selectai_tui.backends.oracle import line, rows
 from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import ConversationGone, InvalidInput, SelectAIError
 from selectai_tui.core.records import Action, Attributes, Profile, TurnFilter
-from tests.oracle.conftest import ask, failure
+from tests.oracle.conftest import ask, failure, settled
 
 
 @pytest.mark.parametrize("version", [19, 23])
@@ -101,7 +101,7 @@ async def test_a_cancelled_show_prompt_removes_its_own_turn_and_no_other(standin
     task.cancel()
     await ask(backend, "draft", chat)
     gate.release()
-    await asyncio.wait(line._running)
+    await settled()
     assert [turn.response for turn in standin.turns()] == ["answer 1", "echo: draft"]
 
 

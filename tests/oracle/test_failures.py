@@ -14,7 +14,7 @@ from selectai_tui.backends.oracle.connections import MODEL
 from selectai_tui.backends.oracle.logins import POOL_SIZE
 from selectai_tui.core.errors import ConnectFailed, OutcomeUnknown
 from selectai_tui.core.records import Attributes, TurnFilter
-from tests.oracle.conftest import ask, failure
+from tests.oracle.conftest import ask, failure, settled
 
 
 @pytest.fixture(params=["first connection", "pool"])
@@ -161,7 +161,7 @@ async def test_ten_timeouts_leave_sending_working(standin, warm, monkeypatch, sh
 async def test_cancelling_interrupts_the_call_and_keeps_the_line(standin, either):
     chat, gate, logins = standin.add_conversation(), standin.hold("slow"), standin.logins
     await cancel(await start(standin, ask(either, "slow", chat)))
-    await asyncio.wait(line._running)
+    await settled()
     gate.release()
     assert await ask(either, "next", chat) == "echo: next"
     assert [turn.prompt for turn in standin.turns(chat)] == ["next"]
@@ -173,7 +173,7 @@ async def test_ten_cancels_against_a_deaf_server(standin, either, short_grace):
     for _ in range(10):
         await cancel(await start(standin, ask(either, "slow", chat)))
     assert await ask(either, "next") == "echo: next"
-    await asyncio.wait(line._running)
+    await settled()
     gate.release()
     await standin.until(lambda: len(standin.turns(chat)) == 10 and standin.open_connections <= 3)
     assert await ask(either, "last") == "echo: last"
@@ -185,7 +185,7 @@ async def test_a_late_answer_is_not_given_to_the_next_prompt(standin, either):
     standin.deaf, gate = True, standin.hold("slow")
     await cancel(await start(standin, ask(either, "slow")))
     gate.release()
-    await asyncio.wait(line._running)
+    await settled()
     assert [await ask(either, prompt) for prompt in "ab"] == ["echo: a", "echo: b"]
 
 
@@ -215,7 +215,7 @@ async def test_an_interrupt_that_crosses_the_reply_spoils_no_later_search(standi
     for _ in range(2):  # The interrupt goes out on the loop's next pass.
         await asyncio.sleep(0)
     gate.release()
-    await asyncio.wait(line._running)
+    await settled()
     assert [match.response for match in await backend.search("answer", limit=5)] == ["answer 2", "answer 1"]
 
 

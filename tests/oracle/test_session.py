@@ -5,11 +5,10 @@ import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from selectai_tui.backends.oracle import line
 from selectai_tui.core.errors import ProfileProblem, SessionLost
 from selectai_tui.core.records import Action, Attributes
 from selectai_tui.core.replies import RAG_REFUSAL, SQL_REFUSAL
-from tests.oracle.conftest import ask, failure
+from tests.oracle.conftest import ask, failure, settled
 
 SYNTAX = st.lists(st.sampled_from([*"'\":;qQx[é\n", " ", "--", "/*", ":b"]), max_size=8).map("".join)
 
@@ -70,7 +69,7 @@ async def test_a_deaf_server_ends_the_session_rather_than_wedging_it(standin, se
     standin.deaf = True
     gate = await cancel_a_slow_prompt(standin, session)
     await failure(SessionLost, session.select_ai(Action.CHAT, "next"))
-    await asyncio.gather(*line._running, return_exceptions=True)
+    await settled()
     gate.release()
 
 

@@ -96,6 +96,20 @@ async def test_one_can_chat_elsewhere_while_a_conversation_waits(oracle_env):
         assert (app.draft, slow.state, "●" in app.sidebar) == ("next", State.IDLE, False)
 
 
+async def test_a_second_prompt_is_kept_until_the_first_is_answered(oracle_env):
+    gate = oracle_env.hold("first")
+    async with running() as app:
+        await app.press(*"first", "enter")
+        await gate.arrived
+        await app.press(*"second", "enter")
+        await app.told("is waiting for an answer")
+        gate.release()
+        await app.see("echo: first")
+        assert (app.draft, len(oracle_env.generations)) == ("second", 1)
+        await app.press("enter")
+        await app.see("echo: second")
+
+
 async def test_other_clients_changes_show_on_refresh_and_on_focus(oracle_env):
     from textual import events
 
