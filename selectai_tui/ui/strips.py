@@ -29,6 +29,12 @@ class Seam(Segment):
 
     dropped = ""
 
+    @classmethod
+    def after(cls, dropped: str) -> Seam:
+        seam = cls("")
+        seam.dropped = dropped
+        return seam
+
 
 def drawable(text: str) -> str:
     return printable(text).expandtabs(4)
@@ -63,10 +69,7 @@ def wrap(runs: Sequence[Segment], width: int) -> list[Line]:
     for paragraph in text.split("\n"):
         broken_at = None
         for start, end in _rows(paragraph, max(width, 2)):
-            line: Line = []
-            if broken_at is not None:
-                line.append(seam := Seam(""))
-                seam.dropped = paragraph[broken_at:start]
+            line: Line = [] if broken_at is None else [Seam.after(paragraph[broken_at:start])]
             broken_at, start, end = end, start + offset, end + offset
             while start < end:
                 run_text, style, _ = runs[index]

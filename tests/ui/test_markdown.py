@@ -1,6 +1,7 @@
 """Replies as lines: formatted, within the width, and with no character of ordinary text dropped."""
 
 import re
+from datetime import UTC, datetime
 
 import pytest
 from hypothesis import given
@@ -8,8 +9,10 @@ from hypothesis import strategies as st
 from rich.segment import Segment
 from textual.selection import Selection
 
+from selectai_tui.core.exchanges import Entry
 from selectai_tui.ui.strips import hang, width_of, wrap
 from selectai_tui.ui.themes import DEFAULT_THEME, load_theme, palette_of
+from selectai_tui.ui.transcript.layout import turn_blocks
 from selectai_tui.ui.transcript.markdown import markdown_lines, plain_words
 from selectai_tui.ui.transcript.pieces import markdown_pieces
 from selectai_tui.ui.transcript.selecting import selected_text
@@ -80,7 +83,7 @@ def test_a_table_too_wide_for_the_pane_keeps_every_cell():
 @pytest.mark.parametrize("frame", ["{}", "```\n{}\n```", "| a |\n|-|\n{}", "- x\n  ```\n{}"])
 def test_a_long_block_is_cut_into_small_pieces_without_loss(frame):
     markdown = frame.format("\n".join(f"  | row{n} *a* |" for n in range(1500))) + "\n\nend"
-    assert max(len(piece.markdown) for piece in markdown_pieces(markdown)) < 4200
+    assert max(len(piece.text) for piece in markdown_pieces(markdown)) < 4200
     assert re.findall(r"row\d+|end", shown(markdown)) == [*(f"row{n}" for n in range(1500)), "end"]
 
 
@@ -108,6 +111,30 @@ def copied(lines):
 @given(st.text("ab'上。 \n", max_size=80).map("x{}x".format), st.integers(12, 40))
 def test_a_selection_of_code_is_the_code(code, width):
     assert copied(drawn(f"```sql\n{code}\n```", width)) == code
+
+
+LONG_LINES = {"words": "word " * 2500 + "end", "marks": "x" + " # - 1. >" * 1500, "unbroken": "ab" * 6000}
+
+
+@pytest.mark.parametrize("line", LONG_LINES.values(), ids=LONG_LINES)
+@pytest.mark.parametrize(
+    ("action", "reply", "expected"),
+    [
+        ("chat", "{}\n\nnext", "{}\n\nnext"),
+        ("chat", "```\nfirst\n{}\nlast\n```", "first\n{}\nlast"),
+        ("showsql", "SELECT {}", "SELECT {}\n"),
+    ],
+)
+def test_a_line_longer_than_a_piece_is_copied_as_one(line, action, reply, expected):
+    entry = Entry("key", action, None, line, reply.format(line), datetime.now(UTC), None)
+    _, *blocks = turn_blocks(entry, str)
+    turn = copied([row for block in blocks for row in block.lines(60, PALETTE)])
+    assert turn.startswith(f"{line}\n\n{expected.format(line)}")
+
+
+def test_a_long_cell_leaves_its_table_whole():
+    text = shown(f"|a|b|\n|-|-|\n|1|{LONG_LINES['words']}|\n|2|last|")
+    assert "|" not in text and text.count("word") == 2500 and text.splitlines()[-1].split() == ["2", "last"]
 
 
 def test_a_selection_joins_wrapped_prose_but_not_the_rows_of_a_table():

@@ -54,7 +54,7 @@ class _Rows:
 def turn_blocks(entry: Entry, key: KeyName) -> list[Block]:
     about = (entry.action, entry.profile, clock(entry.created))
     blocks = [Block(_heading, (" · ".join(one_line(part, 60) for part in about if part),))]
-    blocks += [Block(_prompt, (text,)) for text in plain_pieces(drawable(entry.prompt).strip("\n")) if text]
+    blocks += [Block(_prompt, (p,)) for p in plain_pieces(drawable(entry.prompt).strip("\n")) if p.text]
     if entry.state is State.WAITING:
         blocks += _prose(entry.response)
     elif entry.error:
@@ -89,7 +89,7 @@ def notice_lines(notice: Notice, width: int, palette: Palette) -> list[Line]:
     if notice.text:
         lines += [[], *wrap([Segment(drawable(notice.text), palette.muted)], width)]
     if notice.code:
-        lines += [[], *_code(notice.code, width, palette)]
+        lines += [[], *_code(Piece(notice.code), width, palette)]
     size = max((len(name) for name, _ in notice.keys), default=0) + 2
     lines += [[]] if notice.keys else []
     for name, text in notice.keys:
@@ -112,7 +112,7 @@ def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
         notes.append("no rows")
     elif reply.kind is ReplyKind.SQL:
         yield Block(gap)
-        yield from (Block(_code, (text,)) for text in plain_pieces(drawable(reply.sql or "")))
+        yield from (Block(_code, (piece,)) for piece in plain_pieces(drawable(reply.sql or "")))
         if reply.sql_only and not table:
             notes.append("only the SQL is stored, not its rows")
     elif reply.kind is ReplyKind.PROSE:
@@ -170,8 +170,8 @@ def _heading(about: str, width: int, palette: Palette) -> list[Line]:
     return _band(runs, width, palette)
 
 
-def _prompt(text: str, width: int, palette: Palette) -> list[Line]:
-    return _band([Segment(text)], width, palette)
+def _prompt(piece: Piece, width: int, palette: Palette) -> list[Line]:
+    return piece.joined(_band([Segment(piece.text)], width, palette))
 
 
 def _words(text: str, colour: str, width: int, palette: Palette) -> list[Line]:
@@ -200,10 +200,10 @@ def _markdown(piece: Piece, width: int, palette: Palette) -> list[Line]:
     return lines if piece.continues else [[], *lines]
 
 
-def _code(sql: str, width: int, palette: Palette) -> list[Line]:
+def _code(sql: Piece, width: int, palette: Palette) -> list[Line]:
     from selectai_tui.ui.transcript.code import code_lines
 
-    return code_lines(sql, "sql", width, palette, label=False)
+    return sql.joined(code_lines(sql.text, "sql", width, palette, label=False))
 
 
 def _rows(rows: _Rows, width: int, palette: Palette) -> list[Line]:

@@ -37,10 +37,13 @@ _DEEPEST = 30
 
 
 def markdown_lines(piece: Piece, width: int, palette: Palette) -> list[Line]:
-    tokens = _BLOCKS_ONLY.parse(piece.markdown)
+    renderer = _Renderer(piece, palette)
+    if piece.inline:
+        return piece.joined(wrap(renderer.inline(piece.text), width))
+    tokens = _BLOCKS_ONLY.parse(piece.text)
     if any(token.level > _DEEPEST for token in tokens):  # The parser would drop what lies deeper.
-        return wrap([Segment(piece.markdown)], width)
-    return _Renderer(piece, palette).blocks(tokens, width)
+        return wrap([Segment(piece.text)], width)
+    return piece.joined(renderer.blocks(tokens, width))
 
 
 def plain_words(markdown: str, palette: Palette) -> str:
@@ -90,11 +93,11 @@ class _Renderer:
     def _block(self, token: Token, inside: Sequence[Token], width: int) -> list[Line]:
         palette = self._palette
         if width < 8 and token.map:  # Nested past the edge of the pane.
-            return wrap([Segment("\n".join(self._piece.markdown.split("\n")[slice(*token.map)]))], width)
+            return wrap([Segment("\n".join(self._piece.text.split("\n")[slice(*token.map)]))], width)
         match token.type:
             case "heading_open":
                 colour = palette.primary if token.tag in ("h1", "h2") else palette.secondary
-                return wrap(self._inline(inside[0].content, colour + BOLD), width)
+                return wrap(self.inline(inside[0].content, colour + BOLD), width)
             case "fence" | "code_block":
                 code = token.content.removesuffix("\n")
                 return code_lines(code, token.info.strip(), width, palette, label=not self._carried_on)
@@ -107,7 +110,7 @@ class _Renderer:
                 return self._table(inside, width)
             case "hr":
                 return [[Segment("─" * width, palette.faint)]]
-        return wrap(self._inline(inside[0].content), width)
+        return wrap(self.inline(inside[0].content), width)
 
     def _list(self, tokens: Sequence[Token], width: int) -> list[Line]:
         items = list(_siblings(tokens))
@@ -123,7 +126,7 @@ class _Renderer:
         return lines
 
     def _table(self, tokens: Sequence[Token], width: int) -> list[Line]:
-        source = self._piece.markdown.split("\n")
+        source = self._piece.text.split("\n")
         aligns = [str(t.attrGet("style") or "").partition(":")[2] for t in tokens if t.type == "th_open"]
         rows: list[list[Line]] = []
         for _, section in _siblings(tokens):
@@ -134,11 +137,11 @@ class _Renderer:
                 if rows and len(written := _CELL_BREAK.split(line)) > len(cells):
                     cells[-1] = "|".join(written[len(cells) - 1 :]).strip()
                 style = _PLAIN if rows else self._palette.secondary + BOLD
-                rows.append([self._inline(re.sub("<br ?/?>", "\n", cell), style) for cell in cells])
+                rows.append([self.inline(re.sub("<br ?/?>", "\n", cell), style) for cell in cells])
         natural = self._piece.column_widths
         return table_lines(rows, aligns, width, self._palette, natural=natural, heading=not self._carried_on)
 
-    def _inline(self, text: str, style: Style = _PLAIN) -> Line:
+    def inline(self, text: str, style: Style = _PLAIN) -> Line:
         if not _INLINE_MARK.search(text):
             return [Segment(text, style)]
         self._escapes = "" if _PLAIN_BACKSLASH.search(text) else "*_`|#"

@@ -8,6 +8,8 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
+from selectai_tui.ui.strips import Line, Seam
+
 _ENOUGH = 700  # Cut at the next gap between blocks.
 _TOO_MUCH = 4000  # Cut inside the block.
 _FENCE = re.compile(r"( *)(?:[-*+] +|\d+[.)] +)?(`{3,}(?=[^`]*$)|~{3,})(.*)")
@@ -15,35 +17,41 @@ _TABLE_RULE = re.compile(r" {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *")
 
 
 class Piece(NamedTuple):
-    markdown: str
+    text: str
     continues: bool = False  # It carries on the block that the piece before it began.
     column_widths: tuple[int, ...] = ()  # Of the whole table, so that its pieces line up.
+    joint: str = "\n"  # What the cut before it took out: less, in the middle of a line.
+    inline: bool = False  # The rest of a line of prose, where a dash or a hash starts no block.
+
+    def joined(self, lines: list[Line]) -> list[Line]:
+        """Its lines, marked so that a copy gains no break where it was cut."""
+        return lines if self.joint == "\n" else [[Seam.after(self.joint), *lines[0]], *lines[1:]]
 
 
-def plain_pieces(text: str) -> Iterator[str]:
+def plain_pieces(text: str) -> Iterator[Piece]:
     """Cut at a line feed where there is one, else at a space."""
-    start = 0
+    start, joint = 0, "\n"
     while len(text) - start > _TOO_MUCH:
         end = start + _TOO_MUCH
         gap = next((at for mark in "\n " if (at := text.rfind(mark, start, end)) > start), None)
-        yield text[start : gap or end]
-        start = gap + 1 if gap else end
-    yield text[start:]
+        yield Piece(text[start : gap or end], joint=joint)
+        start, joint = (gap + 1, text[gap]) if gap else (end, "")
+    yield Piece(text[start:], joint=joint)
 
 
 def markdown_pieces(text: str) -> list[Piece]:
-    lines = [part for line in text.split("\n") for part in plain_pieces(line)]
+    lines = text.split("\n")
     pieces: list[Piece] = []
     held: list[str] = []
-    size, continues = 0, False
+    size, continues, joint = 0, False, "\n"
     fence: re.Match[str] | None = None
 
     def cut(*, inside: bool) -> None:
-        nonlocal held, size, continues
+        nonlocal held, size, continues, joint
         if any(map(str.strip, held)):
-            pieces.append(Piece("\n".join(held), continues))
+            pieces.append(Piece("\n".join(held), continues and bool(held[0].strip()), joint=joint))
             continues = inside
-        held, size = [], 0
+        held, size, joint = [f"{fence[1][:3]}{fence[2]}{fence[3]}"] if fence else [], 0, "\n"
 
     index = 0
     while index < len(lines):
@@ -57,14 +65,20 @@ def markdown_pieces(text: str) -> list[Piece]:
             cut(inside=False)
         elif size > _TOO_MUCH and not (fence and _closes(fence, line)):
             cut(inside=True)
-            if fence:
-                held = [f"{fence[1][:3]}{fence[2]}{fence[3]}"]
+        first, *rest = plain_pieces(line)
         if fence is None:
-            fence = _FENCE.match(line)
+            fence = None if rest else _FENCE.match(line)
         elif _closes(fence, line):
             fence = None
-        held.append(line)
-        size += len(line) + 10  # Short lines cost more to draw than their length says.
+        held.append(first.text)
+        size += len(first.text) + 10  # Short lines cost more to draw than their length says.
+        for part in rest:
+            cut(inside=True)
+            if fence:
+                held.append(part.text)
+                size, joint = len(part.text), part.joint
+            else:
+                pieces.append(part._replace(continues=True, inline=True))
         index += 1
     cut(inside=False)
     return pieces

@@ -36,7 +36,7 @@ class Pager(Widget, can_focus=True):
 
     @staticmethod
     def of_text(text: str) -> Pager:
-        return Pager([[Segment(piece)] for piece in plain_pieces(drawable(text))])
+        return Pager([[Segment(piece.text)] for piece in plain_pieces(drawable(text))])
 
     def set_paragraphs(self, paragraphs: Sequence[Line], top: int = 0) -> None:
         self.paragraphs = paragraphs
