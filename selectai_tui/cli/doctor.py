@@ -29,13 +29,17 @@ async def _doctor(args: Namespace) -> int:
         backend = await check_all(target, open_backend(target, needs_model=True), args.profile, _show, stack)
         if backend is None or not args.live:
             return int(backend is None)
-        live = LiveCheck(backend, await choose_profile(backend, args.profile, target.profile), _show)
+        profile = await choose_profile(backend, args.profile, target.profile)
+        live = LiveCheck(backend, profile, _show)
         say(f"\nThe live check costs up to {MODEL_CALLS} model calls, in throwaway conversations.")
         try:
             passed = await live.life_cycle()
             if passed and not target.is_local:
+                from selectai_tui.doctor.unknowns import Unknowns  # It imports the driver.
+
                 out("\nWhat this database does:")
-                await live.observe(lambda question, answer: out(f"  {question}: {answer}"))
+                async for question, answer in Unknowns(backend, profile, live).answers():
+                    out(f"  {question}: {answer}")
         finally:
             if left := await live.tidy():
                 say(f"Some are left. Drop them with: selectai-tui drop --force {' '.join(left)}")

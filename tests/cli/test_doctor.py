@@ -1,5 +1,8 @@
+import asyncio
+
 import pytest
 
+from selectai_tui.doctor import unknowns
 from selectai_tui.doctor.live import MODEL_CALLS
 
 pytestmark = pytest.mark.usefixtures("oracle_env")
@@ -8,6 +11,10 @@ CHECKS = ["keyring", "wallet", "login", "package", "views", "profiles"]
 
 def statuses(ran):
     return [tuple(line.split()[:2]) for line in ran.out.splitlines() if line[:1].islower()]
+
+
+def answers_in(ran):
+    return dict(line.strip().split(": ", 1) for line in ran.out.splitlines() if line.startswith("  "))
 
 
 def test_all_is_well_and_no_model_is_called(cli, standin):
@@ -58,11 +65,12 @@ def test_a_missing_keyring_is_only_a_warning(cli, standin):
 
 @pytest.mark.parametrize("other_way", [False, True])
 def test_live_reports_what_the_database_does_and_leaves_nothing(cli, standin, other_way):
-    standin.update_replaces = standin.bare_action_overrides = other_way
+    standin.update_replaces = standin.bare_action_overrides = standin.showprompt_stores = other_way
+    standin.set_profile_attributes("GENAI", conversation=other_way)
     standin.all_profile_views = not other_way
     private = standin.add_conversation("PRIVATE", [("PRIVATE", "PRIVATE")])
     ran = cli("doctor", "--live")
-    answers = dict(line.strip().split(": ", 1) for line in ran.out.splitlines() if line.startswith("  "))
+    answers = answers_in(ran)
     assert ran.status == 0 and "model calls" in ran.err
     assert {status for _, status in statuses(ran)} == {"ok"}
     assert answers["An update with one key"].startswith("resets" if other_way else "keeps")
@@ -71,10 +79,29 @@ def test_live_reports_what_the_database_does_and_leaves_nothing(cli, standin, ot
         "fails (ORA-00942)" if other_way else "can be listed"
     )
     assert answers["Deleting a prompt that is gone"] == "fails (ORA-20050)"
+    assert answers["What showprompt stores"].startswith("what it returned" if other_way else "no turn")
+    assert answers["Short-term memory with SELECT AI"].startswith("is used" if other_way else "could not")
+    assert answers["Short-term memory with GENERATE"].startswith("is not used" if other_way else "could not")
+    assert "RETENTION_DAYS NUMBER" in answers["Column types of the views"]
+    assert answers["Conversation tags"] == "are not in the package"
     assert [conversation.id for conversation in standin.conversations()] == [private]
     assert len(standin.generations) <= MODEL_CALLS
     assert not {sent.action for sent in standin.generations} & {"runsql", "narrate"}
     assert not any(word in ran.out for word in ("PRIVATE", "CUSTOMERS", "GENAI", standin.dsn, "demo"))
+
+
+@pytest.mark.parametrize(("deaf", "answer"), [(False, "leaves no turn"), (True, "still leaves its turn")])
+async def test_live_tells_whether_an_interrupt_stops_a_call(cli, standin, monkeypatch, deaf, answer):
+    standin.deaf, gate = deaf, standin.hold(unknowns.SLOW_PROMPT)
+    if not deaf:
+        monkeypatch.setattr(unknowns, "WATCH_SECONDS", 1)
+    running = asyncio.create_task(asyncio.to_thread(cli, "doctor", "--live"))
+    await gate.arrived
+    if deaf:  # Once the doctor has given the call up, and looks for its turn.
+        await standin.until(lambda: "GENERATE" not in standin.statements[-1].sql)
+        gate.release()
+    assert answers_in(await running)["An interrupted call"].startswith(answer)
+    assert standin.conversations() == []
 
 
 def test_live_tidies_up_after_a_failure(cli, standin):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tests.standin import model
 from tests.standin.errors import compile_error, ora, package_error
+from tests.standin.schema import FUNCTIONS, PROCEDURES
 from tests.standin.store import DEFAULT_TITLE, OWNER
 
 ACTIONS = ("runsql", "showsql", "explainsql", "narrate", "chat", "showprompt")
@@ -20,16 +21,8 @@ _ID = re.compile(r"[0-9A-F]{8}(-[0-9A-F]{4}){3}-[0-9A-F]{12}")
 _DEFAULTS = {"title": DEFAULT_TITLE, "description": None, "retention_days": 7, "conversation_length": None}
 _RANGES = {"retention_days": range(2**31), "conversation_length": range(1, 1000)}
 
-_FUNCTIONS = {
-    name: name for name in ("create_conversation", "generate", "get_conversation_id", "get_profile")
-}
-_PROCEDURES = {"create_conversation": "create_and_set_conversation"} | {
-    name: name
-    for name in (
-        *("update_conversation", "drop_conversation", "delete_conversation_prompt"),
-        *("set_conversation_id", "clear_conversation_id", "set_profile", "clear_profile"),
-    )
-}
+_FUNCTIONS = {name: name for name in FUNCTIONS}
+_PROCEDURES = {"create_conversation": "create_and_set_conversation"} | {name: name for name in PROCEDURES}
 
 
 class Generation(NamedTuple):

@@ -61,8 +61,18 @@ ALL_PROFILE_VIEWS = {
     "ALL_CLOUD_AI_PROFILES": {**_PROFILES, "OWNER": TEXT},
     "ALL_CLOUD_AI_PROFILE_ATTRIBUTES": {**_ATTRIBUTES, "OWNER": TEXT},
 }
-VIEWS = {
+DICTIONARY = {
     "DUAL": {"DUMMY": TEXT},
+    "ALL_TAB_COLUMNS": {"TABLE_NAME": TEXT, "COLUMN_NAME": TEXT, "DATA_TYPE": TEXT},
+    "ALL_PROCEDURES": {"OBJECT_NAME": TEXT, "PROCEDURE_NAME": TEXT},
+}
+FUNCTIONS = ("create_conversation", "generate", "get_conversation_id", "get_profile")
+PROCEDURES = (
+    *("update_conversation", "drop_conversation", "delete_conversation_prompt"),
+    *("set_conversation_id", "clear_conversation_id", "set_profile", "clear_profile"),
+)
+VIEWS = {
+    **DICTIONARY,
     "USER_CLOUD_AI_PROFILES": _PROFILES,
     "USER_CLOUD_AI_PROFILE_ATTRIBUTES": _ATTRIBUTES,
     **ALL_PROFILE_VIEWS,

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tests.standin import sales
-from tests.standin.schema import DAY, VIEWS, instant, to_sqlite
+from tests.standin.schema import DAY, FUNCTIONS, PROCEDURES, VIEWS, instant, to_sqlite
 
 OWNER = "DEMO"
 DEFAULT_TITLE = "New Conversation"
@@ -34,8 +34,12 @@ create view sales.order_lines as {sales.ORDER_LINES_SQL};
 """
 _PROFILES = "select id, name, status, description, created, created{} from profiles"
 _ATTRIBUTES = "select id, p.name, a.name, value{} from profiles p join attributes a on profile_id = id"
+_COLUMNS = [(view, *column) for view, columns in VIEWS.items() for column in columns.items()]
+_CALLS = [("DBMS_CLOUD_AI", name.upper()) for name in FUNCTIONS + PROCEDURES]
 _VIEW_QUERIES = {
     "DUAL": "select 'X'",
+    "ALL_TAB_COLUMNS": f"values {', '.join(map(repr, _COLUMNS))}",
+    "ALL_PROCEDURES": f"values {', '.join(map(repr, _CALLS))}",
     "USER_CLOUD_AI_CONVERSATIONS": """select id, title, description, created, modified,
         retention_days, conversation_length from conversations""",
     "USER_CLOUD_AI_CONVERSATION_PROMPTS": """select id, conversation_id,

@@ -10,7 +10,18 @@ from sqlglot.errors import ErrorLevel, OptimizeError, UnsupportedError
 from sqlglot.optimizer.qualify import qualify
 
 from tests.standin.errors import ora, unsupported
-from tests.standin.schema import DATE, DAY, INSTANTS, INTERVAL, NUMBER, TEXT, TIMESTAMP, VIEWS, ZONED
+from tests.standin.schema import (
+    DATE,
+    DAY,
+    DICTIONARY,
+    INSTANTS,
+    INTERVAL,
+    NUMBER,
+    TEXT,
+    TIMESTAMP,
+    VIEWS,
+    ZONED,
+)
 from tests.standin.sqlfunctions import sqlite_name
 from tests.standin.sqlparse import invalid_identifier, parse
 from tests.standin.sqlrules import COMPARISONS, check_meaning, check_syntax, is_aggregate
@@ -63,7 +74,7 @@ def _resolve_tables(tree, tables):
     named_queries = {cte.alias.upper() for cte in tree.find_all(exp.CTE)}
     for table in tree.find_all(exp.Table):
         name, owner = table.name.upper(), table.db.upper()
-        owners = ("", "SYS") if name == "DUAL" else ("", "C##CLOUD$SERVICE" if name in VIEWS else OWNER)
+        owners = ("", "SYS") if name in DICTIONARY else ("", "C##CLOUD$SERVICE" if name in VIEWS else OWNER)
         if (name not in tables and name not in named_queries) or owner not in owners:
             raise ora(942, f'table or view "{owner or OWNER}"."{name}" does not exist')
         table.set("db", None)

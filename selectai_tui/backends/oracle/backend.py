@@ -155,7 +155,13 @@ class OracleBackend:
         conversation_id: str | None,
         on_text: Callable[[str], None] | None = None,
     ) -> str:
-        return await self._generate(prompt, action.value, profile, conversation_id)
+        return await self.call_generate(prompt, action.value, profile, conversation_id)
+
+    async def call_generate(self, prompt: str, action: str, profile: str, conversation_id: str | None) -> str:
+        """With any action that Oracle has, and nothing done before or after."""
+        return await self._connections.run(
+            lambda db: calls.generate(db, prompt, action, profile, conversation_id), MODEL
+        )
 
     async def settle(self) -> None:
         """Oracle writes titles and descriptions before GENERATE returns."""
@@ -187,20 +193,15 @@ class OracleBackend:
         size = min(binds.get("p_limit", _IN_LIST), _FETCH_SIZE)
         return await self._connections.run(lambda db: calls.fetch(db, sql, binds, size), kind)
 
-    async def _generate(self, prompt: str, action: str, profile: str, conversation_id: str | None) -> str:
-        return await self._connections.run(
-            lambda db: calls.generate(db, prompt, action, profile, conversation_id), MODEL
-        )
-
     async def _show_prompt(self, prompt: str, profile: str, conversation_id: str | None) -> str:
         """Whether showprompt stores a turn is not documented, so look for one and delete it."""
         where = TurnFilter(conversation_id)
         newest = await self.list_turns(where, limit=1) if conversation_id else []
         if not newest:  # No history to show, and a first turn would give the conversation its title.
-            return await self._generate(prompt, "showprompt", profile, None)
+            return await self.call_generate(prompt, "showprompt", profile, None)
         request = None
         try:
-            request = await self._generate(prompt, "showprompt", profile, conversation_id)
+            request = await self.call_generate(prompt, "showprompt", profile, conversation_id)
             return request
         finally:
             added = await self.list_turns(
