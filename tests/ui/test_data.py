@@ -2,6 +2,7 @@
 
 import pytest
 
+from selectai_tui.ui.themes import palette_of
 from tests.standin.model import REFUSAL
 from tests.ui.driver import running
 
@@ -89,6 +90,24 @@ async def test_edited_sql_is_checked_run_and_cancellable(oracle_env):
         await app.press("f5")
         await app.reach("ResultScreen")
         assert not oracle_env.executed("delete from")
+
+
+async def test_the_query_is_coloured_as_it_is_edited(oracle_env):
+    oracle_env.add_conversation("Stored", [("count", "SELECT 1\n\nFROM dual", "showsql")])
+
+    def colour_of(word):
+        strips = app.app.focused.render_lines(app.app.focused.size.region)
+        return next(run.style.color for strip in strips for run in strip if word in run.text)
+
+    async with running(resume=True) as app:
+        await app.see("FROM dual")
+        await app.press("shift+tab", "s")
+        await app.reach("SqlEditor")
+        palette = palette_of(app.app.current_theme)
+        assert colour_of("FROM") == palette.keyword.color
+        await app.press("down", *"/*", "down", "end", *" */")
+        await app.see("dual */")
+        assert colour_of("FROM") == palette.comment.color
 
 
 async def test_copying_is_exact(oracle_env):

@@ -74,6 +74,10 @@ def test_code_is_highlighted_in_the_themes_colours():
     assert (colours["SELECT"], colours["'a'"]) == (PALETTE.keyword.color, PALETTE.string.color)
 
 
+def test_a_wrapped_line_of_code_is_told_from_a_new_one():
+    assert shown("```\none two three\nfour\n```", 12) == " one two\n↳three\n four"
+
+
 def test_a_table_too_wide_for_the_pane_keeps_every_cell():
     cells = [f"value{n}" for n in range(20)]
     text = shown(f"|{'h|' * 20}\n|{'-|' * 20}\n|{'|'.join(cells)}|", 40)

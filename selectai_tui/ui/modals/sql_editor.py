@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable, Iterable
 
+from rich.segment import Segment
+from rich.text import Text
 from textual.widget import Widget
 
 from selectai_tui.core.backend import QUERY_ROW_LIMIT
@@ -12,7 +14,25 @@ from selectai_tui.core.text import plural
 from selectai_tui.ui.keys import DIALOG, SQL_EDITOR
 from selectai_tui.ui.modals.dialog import Confirm, Paragraph
 from selectai_tui.ui.modals.form import Form
+from selectai_tui.ui.themes import palette_of
+from selectai_tui.ui.transcript.code import highlighted
 from selectai_tui.ui.widgets.prompt import Editor
+
+_COLOURED_UP_TO = 10_000  # Characters. Each key colours the whole query again.
+
+
+class _QueryArea(Editor):
+    _coloured: tuple[str, list[list[Segment]]] = "", [[]]
+
+    def get_line(self, line_index: int) -> Text:
+        line, text = super().get_line(line_index), "\n".join(self.document.lines)
+        if len(text) <= _COLOURED_UP_TO:
+            if text != self._coloured[0]:
+                runs = highlighted(text, "sql", palette_of(self.app.current_theme))
+                self._coloured = text, list(Segment.split_lines([*runs, Segment.line()]))
+            parts = ((run.text, run.style or "") for run in self._coloured[1][line_index])
+            line.spans = Text.assemble(*parts).spans
+        return line
 
 
 class SqlEditor(Form[None]):
@@ -29,7 +49,7 @@ class SqlEditor(Form[None]):
         super().__init__("Review the query", hints=[*SQL_EDITOR.keys, *DIALOG.pick("close")])
         self._sql = sql
         self._run = run
-        self._editor = Editor(sql, compact=True, show_line_numbers=True, highlight_cursor_line=False)
+        self._editor = _QueryArea(sql, compact=True, show_line_numbers=True, highlight_cursor_line=False)
         self._editor.cursor_blink = False
         self.status = Paragraph(f"One query, read-only, at most {QUERY_ROW_LIMIT:,} rows.", classes="muted")
 

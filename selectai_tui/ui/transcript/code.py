@@ -36,8 +36,11 @@ _COLOURS = {
 def code_lines(code: str, language: str, width: int, palette: Palette, *, label: bool = True) -> list[Line]:
     """Long lines are wrapped and never cut. `language` is whatever follows the fence."""
     band = palette.code_background
-    runs = [Segment(text, getattr(palette, colour) + band) for colour, text in _runs(code, language)]
-    lines: list[Line] = [[Trim(" ", band), *line] for line in wrap(runs, width - 2)]
+    runs = [Segment(text, band + style) for text, style, _ in highlighted(code, language, palette)]
+    lines: list[Line] = [
+        [Trim("↳" if line and isinstance(line[0], Seam) else " ", palette.muted + band), *line]
+        for line in wrap(runs, width - 2)
+    ]
     name = Trim(f"{language} ", palette.muted + band)
     if label and language and width_of(lines[0]) + name.cell_length + 2 <= width:
         lines[0] += [Trim(" " * (width - width_of(lines[0]) - name.cell_length), band), name]
@@ -46,6 +49,10 @@ def code_lines(code: str, language: str, width: int, palette: Palette, *, label:
         lines[0].insert(1, Seam(""))  # So that a copy gains no empty line.
         lines[:0] = [[run if isinstance(run, Seam) else Trim(*run) for run in line] for line in above]
     return [[*line, Trim(" " * (width - width_of(line)), band)] for line in lines]
+
+
+def highlighted(code: str, language: str, palette: Palette) -> list[Segment]:
+    return [Segment(text, getattr(palette, colour)) for colour, text in _runs(code, language)]
 
 
 def _runs(code: str, language: str) -> Iterator[tuple[str, str]]:
