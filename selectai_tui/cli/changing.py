@@ -15,7 +15,7 @@ from selectai_tui.core.conversation import Conversation
 from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.lookup import NoMatch, find_conversation, find_conversations, find_turn
 from selectai_tui.core.records import Attributes, ConversationInfo, Turn, TurnFilter, expiry
-from selectai_tui.core.secrets import masked, masked_together
+from selectai_tui.core.secrets import masked, masked_turn
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.settings.drafts import Drafts
 
@@ -117,7 +117,7 @@ async def _delete_prompt(args: Namespace) -> int:
 
 
 def _start_of(turn: Turn) -> str:
-    return one_line(masked_together(turn.prompt, turn.response)[0], 60)
+    return one_line(masked_turn(turn)[0], 60)
 
 
 def _described(info: ConversationInfo) -> str:

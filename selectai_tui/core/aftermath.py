@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.records import DEFAULT_TITLE, ConversationInfo, Turn, TurnFilter
-from selectai_tui.core.secrets import find_secrets
+from selectai_tui.core.secrets import uses_of, values_in
 from selectai_tui.core.text import caseless, plural
 from selectai_tui.core.threads import in_daemon_thread
 
@@ -56,9 +56,11 @@ async def aftermath(backend: Backend, deleted: Sequence[Turn], text: str | None 
 
 
 def _secrets_of(turn: Turn) -> list[str]:
-    texts = turn.prompt, turn.response
-    values = (text[start:end] for text in texts for start, end, _ in find_secrets(text))
-    return [value for value in values if len(value) >= _SHORTEST_SECRET]
+    return [value for value in values_in(turn) if len(value) >= _SHORTEST_SECRET]
+
+
+def _holding(value: str, turns: list[Turn]) -> list[str]:
+    return [turn.id for turn in turns if uses_of(value, turn.prompt) or uses_of(value, turn.response)]
 
 
 async def _holders(backend: Backend, values: list[str]) -> tuple[tuple[str, ...], bool]:
@@ -69,7 +71,7 @@ async def _holders(backend: Backend, values: list[str]) -> tuple[tuple[str, ...]
         piece = value[-min(max(len(value) // 2, _SHORTEST_SECRET), 8) :]
         turns = await backend.list_turns(TurnFilter(text=piece), limit=_TURNS_READ)
         sought_all &= len(turns) < _TURNS_READ
-        holders |= {turn.id: None for turn in turns if value in turn.prompt or value in turn.response}
+        holders |= dict.fromkeys(await in_daemon_thread(_holding, value, turns))
     return tuple(holders), sought_all
 
 

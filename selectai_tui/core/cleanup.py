@@ -14,7 +14,7 @@ from selectai_tui.core.errors import InvalidInput
 from selectai_tui.core.records import Turn, TurnFilter
 from selectai_tui.core.replies import is_refusal
 from selectai_tui.core.search import check_search_text
-from selectai_tui.core.secrets import Secret, find_together, masked
+from selectai_tui.core.secrets import Secret, find_in_turn, masked
 from selectai_tui.core.text import one_line
 from selectai_tui.core.threads import in_daemon_thread
 
@@ -110,7 +110,7 @@ class _Sieve:
         refused = is_refusal(turn.response, turn.action)
         if self._filters.refused and not refused:
             return None
-        in_prompt, in_reply, in_title = find_together(turn.prompt, turn.response, turn.conversation_title)
+        in_prompt, in_reply, in_title = find_in_turn(turn)
         if self._filters.secrets and not (in_prompt or in_reply):
             return None
         notes = [secret.kind for secret in in_prompt + in_reply]

@@ -72,7 +72,9 @@ async def find_turn(backend: Backend, name: str) -> Turn:
     if not matches:
         raise NoMatch(f'No prompt has the id "{one_line(name, 80)}".', "See the ids with: selectai-tui show")
     if len(matches) > 1:
-        raise _ambiguous(name, "prompt", [(turn.id, turn.prompt) for turn in matches])
+        from selectai_tui.core.secrets import masked_turn
+
+        raise _ambiguous(name, "prompt", [(turn.id, masked_turn(turn)[0]) for turn in matches])
     return matches[0]
 
 

@@ -58,20 +58,21 @@ class Traces:
     """What deleted turns may have left in drafts. Slow to make, since it looks for their secrets."""
 
     def __init__(self, turns: Sequence[Turn], *, secrets_only: bool = False) -> None:
-        from selectai_tui.core.secrets import find_secrets
+        from selectai_tui.core.secrets import values_in
 
         prompts = {turn.prompt.strip() for turn in turns} - {""}
-        texts = prompts | {turn.response for turn in turns}
-        self._secrets = {text[each.start : each.end] for text in texts for each in find_secrets(text)}
+        self._secrets = {value for turn in turns for value in values_in(turn)}
         self._prompts = [] if secrets_only else sorted(prompts, key=len, reverse=True)
 
     def removed_from(self, text: str, origin: int | None) -> str:
         """What the user wrote around them stays."""
+        from selectai_tui.core.secrets import masked, uses_of
+
         for prompt in self._prompts:
             if prompt in text and (tag(prompt) == origin or len(prompt) >= _DISTINCTIVE):
                 text = "" if prompt == text.strip() else _cut(prompt, text)
         for secret in self._secrets:
-            text = _cut(secret, text) if secret in text else text
+            text = masked(text, uses_of(secret, text), _GAP)
         return text
 
 

@@ -61,20 +61,30 @@ class DraftKeeper:
         if self._writer is None or self._writer.done():
             self._writer = self._workspace.start(self._keep_up())
 
-    async def scrub(self, turns: Sequence[Turn], secrets_only: bool) -> None:
-        """Take deleted prompts, and the secrets in them, out of the drafts here and on disk."""
-        chats = self._workspace.chats
+    async def scrub(self, turns: Sequence[Turn], secrets_only: bool) -> int:
+        """Take deleted prompts and their secrets out of all drafts, and count those changed here."""
+        chats, changed = self._workspace.chats, 0
         resent = {
             exchange.prompt.text for chat in chats for exchange in chat.exchanges if not exchange.turn_id
         }
         turns = [turn for turn in turns if turn.prompt not in resent]
         if any(chat.draft for chat in chats):
             traces = await in_daemon_thread(partial(Traces, turns, secrets_only=secrets_only))
-            for chat in chats:
-                if (rest := traces.removed_from(chat.draft, chat.origin)) != chat.draft:
-                    chat.write(rest, recalled=chat.recalled)
-                    self._workspace.changed(chat)
+            for chat in [chat for chat in chats if chat.draft]:
+                changed += await self._scrub_draft(chat, traces)
         await in_daemon_thread(self._store.scrub, turns, secrets_only)
+        return changed
+
+    async def _scrub_draft(self, chat: Chat, traces: Traces) -> bool:
+        before = rest = None
+        while before != chat.draft:  # It may be typed in meanwhile.
+            before = chat.draft
+            rest = await in_daemon_thread(traces.removed_from, before, chat.origin)
+        if rest is None or rest == before:
+            return False
+        chat.write(rest, recalled=chat.recalled)
+        self._workspace.changed(chat)
+        return True
 
     def flush(self) -> None:
         """Blocks. Text is written before the copy under its old key is removed."""

@@ -14,7 +14,7 @@ from selectai_tui.core.chat import Chat
 from selectai_tui.core.errors import explain
 from selectai_tui.core.exchanges import Exchange, State
 from selectai_tui.core.records import ConversationInfo, Turn
-from selectai_tui.core.text import one_line
+from selectai_tui.core.text import one_line, plural
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui import presenting
 from selectai_tui.ui.flow_runner import FlowRunner
@@ -111,9 +111,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.app.notify(message, severity="warning", timeout=15)
 
     def turns_deleted(self, turns: Sequence[Turn], dropped: bool = False) -> None:
-        if turns:
+        async def scrub() -> None:
             # A prompt that was carried over from a dropped conversation is meant to stay.
-            self.workspace.start(self.link.drafts.scrub(turns, secrets_only=dropped))
+            if count := await self.link.drafts.scrub(turns, secrets_only=dropped):
+                self.app.notify(f"The deleted text was also taken out of {plural(count, 'draft')}.")
+
+        if turns:
+            self.workspace.start(scrub())
         self.prompt.history.clear()
         self.transcript.marked.clear()
         self.transcript.forget_drawn()

@@ -71,6 +71,16 @@ def test_clean_previews_then_deletes_with_the_drafts_made_from_it(standin, run):
     assert drafts.load_all() == {"new": Draft("and admin/[deleted]@test?"), "other": Draft("unrelated")}
 
 
+def test_a_deleted_password_that_is_a_word_leaves_that_word_alone_elsewhere(standin, run):
+    standin.add_conversation("Logins", [("why does sqlplus sales/sales@db fail?", "No idea.")])
+    standin.add_conversation("Reports", [("total sales", "Many.")])
+    drafts = Drafts(require_target(load_config(), None, False).drafts_scope)
+    drafts.save("new", Draft("sales from sales_2026, after conn sales/sales@db"))
+    status, _, err = run("clean", "--all", "--secrets", "--yes")
+    assert status == 0 and "still in" not in err
+    assert drafts.load_all() == {"new": Draft("sales from sales_2026, after conn sales/[deleted]@db")}
+
+
 def test_clean_keeps_to_its_conversation_and_fails_truthfully(standin, run):
     standin.add_conversation("Sales", 150)
     standin.add_conversation("Other", 2)

@@ -71,6 +71,19 @@ async def test_a_secret_is_masked_until_asked_for_wherever_it_is(standin, worksp
         await ui.see("─ 1 turn ─")
 
 
+async def test_a_secret_that_only_the_title_gives_away_is_masked_everywhere(standin, workspace, running):
+    secret = password()
+    standin.add_conversation(f"Login with {secret}", [(f"is {secret} strong?", "Yes."), ("thanks", "ok")])
+    async with running(CleanupScreen(workspace, None)) as ui:
+        await ui.see("2 turns")
+        await ui.press("down")
+        await ui.see("Yes.")
+        assert secret not in ui.text
+        await ui.press("a", "d")
+        await ui.see("They are in “Login with ••••••••”. The oldest is:")
+        assert "is •••••••• strong?" in ui.text and secret not in ui.text
+
+
 async def test_selecting_one_a_range_and_by_mouse(standin, workspace, running):
     id = standin.add_conversation("Sales", 9)
     standin.add_conversation("Other", [("other", "turn")])

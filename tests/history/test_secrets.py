@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from selectai_tui.core.secrets import MASK, find_secrets, masked
+from selectai_tui.core.secrets import MASK, find_secrets, masked, uses_of
 from tests.history.samples import armour, hexadecimal, jwt, key, key_body, password, upper
 
 SECRETS = [
@@ -60,6 +60,16 @@ SECRETS = [
     (f"{armour('BEGIN', 'ENCRYPTED ')}\n§\n{armour('END', 'ENCRYPTED ')}", key_body(lines=100)),
     (f'"{armour("BEGIN")}\\n§\\n{armour("END")}"', key_body("\\n")),
     (f"{armour('BEGIN', 'RSA ')}\r\nProc-Type: 4,ENCRYPTED\r\n\r\n§\r\n{armour('END')}", key_body("\r\n")),
+    ("CREATE_CREDENTIAL(private_key => '§', fingerprint => 'aa:bb')", key_body()),
+    ("CREATE_CREDENTIAL(private_key => '§', fingerprint => 'aa:bb')", key_body(" ").rstrip("=")),
+    (f"> {armour('BEGIN')}\n> §\n> {armour('END')}", key_body("\n> ")),
+    (f'"{armour("BEGIN")}\\n" +\n "§\\n" +\n "{armour("END")}"', key_body('\\n" +\n "')),
+    ("Is § valid?", "MII" + "EvQIBADAN" + key_body()[12:]),
+    ("https://x.adb.example/adb/p/§/data", key(64)),
+    ("password => '§'", f"[{key(4)};{key(6)}+{key(7)})"),
+    ("password => '§'", f":{key(18)}]"),
+    ("postgresql://bob:§@db:5432/x", password("/")),
+    ("My password is §", "Oracle19c"),
 ]
 
 ORDINARY = [
@@ -93,6 +103,15 @@ ORDINARY = [
     "ocid1.tenancy.oc1..aaaaaaaa" + key(52).lower(),
     "commit " + hexadecimal(40),
     "Sales in Asia rose; see the task-management-and-resource-planning-overview page.",
+    "password policy in Oracle19c vs Oracle23ai",
+    "Use the login page on Windows11",
+    "Is my password stored with PBKDF2WithHmacSHA512?",
+    "the secret to Q3-2026 growth",
+    "The max token is 4096tokens",
+    "password = '%(password)s' or password => '{{ vault.db | quote }}'",
+    "https://registry.example:8443/package/@scope",
+    "The certificate starts with " + "MIIDdzCCAl+gAwIBAgIE" + key(44),
+    "private_key => '<private key>', or private_key = 'path/to/the/key'",
 ]
 
 
@@ -124,6 +143,13 @@ def test_spans_are_ordered_and_inside_the_text(pieces):
 def test_no_key_is_checked_online(monkeypatch):
     monkeypatch.delattr(socket, "getaddrinfo")
     assert all(find_secrets(template.replace("§", secret)) for template, secret in SECRETS)
+
+
+def test_a_password_that_is_a_word_is_known_only_where_it_is_used_as_one():
+    text = "sales by region, as in sqlplus sales/sales@db"
+    assert masked(text, uses_of("sales", text)) == f"sales by region, as in sqlplus sales/{MASK}@db"
+    text = "is Zebra9 good, or Zebra99?"
+    assert masked(text, uses_of("Zebra9", text)) == f"is {MASK} good, or Zebra99?"
 
 
 def test_both_passwords_of_a_change_are_masked():

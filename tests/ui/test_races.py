@@ -319,8 +319,8 @@ async def test_deleting_cuts_a_prompt_out_of_drafts_made_from_it_and_its_secret_
         await app.open("Here")
         await app.press("up", "up", *" again", "shift+tab", "space", "k", "space", "d")
         await app.agree("Choose")
-        await app.until(lambda: app.draft == "[deleted] again")
-        assert other.draft == "is [deleted] strong? first of all"
+        await app.told("also taken out of 2 drafts")
+        assert (app.draft, other.draft) == ("[deleted] again", "is [deleted] strong? first of all")
 
 
 async def test_a_prompt_resent_after_deleting_its_turn_survives_a_failure(oracle_env):

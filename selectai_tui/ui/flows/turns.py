@@ -107,11 +107,12 @@ async def _ask_again(
 
 async def offer_to_delete(screen: MainScreen, turn: Turn) -> list[Turn] | None:
     """Before its prompt is asked anew: what was deleted, or None if the user backed out."""
-    from selectai_tui.core.secrets import masked
+    from selectai_tui.core.secrets import masked_turn
 
+    prompt, *_ = await in_daemon_thread(masked_turn, turn)
     body = [
         Paragraph("The model will still see the earlier turn unless you delete it."),
-        Paragraph(one_line(await in_daemon_thread(masked, turn.prompt), 200), classes="quote"),
+        Paragraph(one_line(prompt, 200), classes="quote"),
         Paragraph("It is deleted first, so it is gone even if the new prompt fails.", classes="muted"),
     ]
     answers = {"Keep it and send": [], "Delete it and send": [turn]}

@@ -13,7 +13,7 @@ from selectai_tui.core.aftermath import aftermath
 from selectai_tui.core.deleting import NO_TAKING_BACK, Report, delete_turns
 from selectai_tui.core.errors import OutcomeUnknown, explain
 from selectai_tui.core.records import ConversationInfo, Turn
-from selectai_tui.core.secrets import masked_together
+from selectai_tui.core.secrets import masked_together, masked_turn
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui.history.exporting import export_turns_flow
@@ -76,26 +76,25 @@ def _in_use(workspace: Workspace) -> set[str | None]:
 
 
 async def _agreed(app: App[Any], workspace: Workspace, turns: Sequence[Turn]) -> bool:
+    prompt, reply, name = await asyncio.to_thread(masked_turn, min(turns, key=lambda turn: turn.position))
     if len(turns) == 1:
-        title = "Delete this turn?"
-        body = [
-            Paragraph("Later prompts will be answered without this prompt and its reply."),
-            await _quote_turn(app, turns[0]),
-        ]
+        title, about = (
+            "Delete this turn?",
+            "Later prompts will be answered without this prompt and its reply.",
+        )
     else:
-        title = f"Delete {len(turns):,} turns?"
-        where = plural(len({turn.conversation_id for turn in turns}), "conversation")
-        body = [Paragraph(f"Each prompt goes with its reply. They are in {where}.\n")]
-    body.append(Paragraph(NO_TAKING_BACK, classes="muted"))
+        count = len({turn.conversation_id for turn in turns})
+        where = f"“{one_line(name, 60)}”" if count == 1 else plural(count, "conversation")
+        title, about = f"Delete {len(turns):,} turns?", f"They are in {where}. The oldest is:"
+    words = plain_words(drawable(reply[:1000]), palette_of(app.current_theme))
+    body = [
+        Paragraph(about),
+        _quoted(filter(None, (prompt, words))),
+        Paragraph(NO_TAKING_BACK, classes="muted"),
+    ]
     answers = {"Cancel": "", "Delete": "delete", "Export, then delete": "export"}
     answer = await app.push_screen_wait(Choose(title, body, answers, danger="Delete"))
     return await export_turns_flow(app, workspace, turns) if answer == "export" else bool(answer)
-
-
-async def _quote_turn(app: App[Any], turn: Turn) -> Paragraph:
-    prompt, reply = await asyncio.to_thread(masked_together, turn.prompt, turn.response)
-    words = plain_words(drawable(reply[:1000]), palette_of(app.current_theme))
-    return _quoted(filter(None, (prompt, words)))
 
 
 async def _quote(*texts: str | None) -> Paragraph:

@@ -12,7 +12,7 @@ from textual.content import Content
 from selectai_tui.core.cleanup import Found
 from selectai_tui.core.errors import SelectAIError
 from selectai_tui.core.records import Turn, TurnFilter
-from selectai_tui.core.secrets import MASK, Secret, find_together
+from selectai_tui.core.secrets import MASK, Secret, find_in_turn
 from selectai_tui.core.text import one_line
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.ui.history.marking import with_hits
@@ -81,7 +81,7 @@ class Preview(Pager):
         facts = " · ".join(
             one_line(part) for part in (turn.action, turn.profile, clock(turn.created)) if part
         )
-        in_prompt, in_reply = find_together(turn.prompt, turn.response)
+        in_prompt, in_reply, _ = find_in_turn(turn)
         runs = [
             Segment("You", palette.primary + BOLD),
             Segment(f" · {facts}\n", palette.muted),
