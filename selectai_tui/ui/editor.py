@@ -42,6 +42,8 @@ class Editing:
         await in_daemon_thread(self._folder.cleanup)
         if isinstance(outcome, SelectAIError):
             raise outcome
+        if outcome == self._text:
+            app.notify("Nothing was changed. An editor with its own window needs its --wait option.")
         self._take(outcome)
 
     def salvage(self) -> None:
@@ -60,5 +62,5 @@ class Editing:
             return SelectAIError(f"{editor} failed: {error}.", f"{_KEPT} Check $VISUAL and $EDITOR.")
 
     def _read(self) -> str:
-        edited = self._path.read_text(encoding="utf-8-sig")
+        edited = self._path.read_text(encoding="utf-8-sig", errors="replace")
         return edited if self._text.endswith("\n") else edited.removesuffix("\n")

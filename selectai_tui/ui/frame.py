@@ -12,6 +12,7 @@ from selectai_tui.core.exchanges import Entry, State
 from selectai_tui.core.prompts import typed_action
 from selectai_tui.core.records import Action
 from selectai_tui.core.text import one_line
+from selectai_tui.ui.keymap import keymap_of
 from selectai_tui.ui.keys import PROMPT, SIDEBAR, TRANSCRIPT
 from selectai_tui.ui.presenting import ACTION_HELP
 from selectai_tui.ui.strips import clip
@@ -20,7 +21,10 @@ from selectai_tui.ui.when import expires_in, waiting_since
 if TYPE_CHECKING:
     from selectai_tui.ui.main_screen import MainScreen
 
-_PROMPT_HINTS = ("new_conversation", "switch", "next_action", "search", "palette", "edit_attributes", "quit")
+_PROMPT_HINTS = (
+    *("new_conversation", "switch", "next_action", "search"),
+    *("palette", "edit_attributes", "quit", "clean_up"),
+)
 _SIDEBAR_HINTS = ("list_select", "drop_marked", "mark_conversation", "export_marked", "set_retention")
 _QUIET = "not bold $text-muted"
 
@@ -66,7 +70,8 @@ class Frame:
             screen.hints.show(SIDEBAR.pick(*_SIDEBAR_HINTS, "edit_attributes", "help"))
         else:
             turns = ["previous_pane"] if transcript.page.entries else []
-            screen.hints.show(PROMPT.pick(*waiting, "new_line", *turns, *_PROMPT_HINTS, "help"))
+            send = ["send"] if "send" in keymap_of(screen.app) else []  # Enter goes without saying.
+            screen.hints.show(PROMPT.pick(*waiting, *send, "new_line", *turns, *_PROMPT_HINTS, "help"))
 
     def _whereabouts(self) -> tuple[str, str]:
         link, workspace = self._screen.link, self._screen.workspace

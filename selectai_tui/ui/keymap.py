@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import string
 from collections.abc import Mapping
 from typing import Any
@@ -14,7 +15,19 @@ from textual.widgets import TextArea
 from selectai_tui.ui.keys import APP, MAIN, PROMPT, Key, all_groups
 
 _MODIFIERS = {"ctrl", "shift", "alt", "meta", "super"}
-_DELIVERED_AS = {"ctrl+m": "Enter", "ctrl+h": "Backspace", "ctrl+i": "Tab", "ctrl+[": "Escape"}
+_DELIVERED_AS = {
+    "ctrl+m": "Enter",
+    "ctrl+h": "Backspace",
+    "ctrl+i": "Tab",
+    "ctrl+left_square_bracket": "Escape",
+}
+_SPELLINGS = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", "del": "delete", "return": "enter"}
+# Other combinations need the kitty keyboard protocol, which tmux and many terminals lack.
+_DELIVERED_EVERYWHERE = re.compile(
+    r"""[^+]+ | shift\+tab | alt\+[ac-eg-z] | ctrl\+(?:[a-z]|underscore|backslash|right_square_bracket)
+    | (?:(?:alt|ctrl|shift)\+)+(?:f\d+|up|down|left|right|home|end|pageup|pagedown|insert|delete)""",
+    re.VERBOSE,
+)
 
 
 def keymap_of(app: App[Any]) -> Mapping[str, str]:
@@ -37,25 +50,37 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     editing = _editing_keys()
     keymap, problems = {}, []
     for id, keys in wanted.items():
-        names = [name if len(name) == 1 else name.lower() for name in map(str.strip, keys.split(","))]
+        names = [_textual_name(name.strip()) for name in keys.split(",")]
         if id not in known:
             problems.append(f"No key has the id {id}.")
         elif bad := [name for name in names if not _is_key(name)]:
-            problems.append(f"{id}: {bad[0]!r} is not the name of a key.")
+            problems.append(f"{id}: {bad[0]!r} is not the name of a key, such as ctrl+s, pageup or f6.")
         elif twins := [name for name in names if name in _DELIVERED_AS]:
             problems.append(f"{id}: terminals deliver {twins[0]} as {_DELIVERED_AS[twins[0]]}.")
         elif id in beside_typing and (taken := [name for name in names if name in editing]):
             problems.append(f"{id}: {taken[0]} is needed for editing the prompt.")
         elif id in beside_typing and (typed := [name for name in names if _is_typed(name)]):
             problems.append(f"{id}: {typed[0]} is needed for typing.")
+        elif not any(map(_DELIVERED_EVERYWHERE.fullmatch, names)):
+            problems.append(f"{id}: not every terminal delivers {names[0]}, so list a second key too.")
         else:
-            keymap[id] = ",".join(_character_to_key(name) if len(name) == 1 else name for name in names)
+            keymap[id] = ",".join(names)
     # Taking one change back restores a default, which may clash in its turn.
     while clash := _first_clash(keymap):
         changed, other, name = clash
         problems.append(f"{changed}: {name} is taken by {other}.")
         del keymap[changed]
     return keymap, problems
+
+
+def _textual_name(written: str) -> str:
+    """Also from how people write keys, and how the footer does: Ctrl-S, ^s, Esc."""
+    if len(written) == 1:
+        return _character_to_key(written)
+    *modifiers, key = re.split(r"[-+](?=.)", re.sub(r"^\^", "ctrl+", written.lower()))
+    return "+".join(
+        [*sorted(modifiers), _character_to_key(key) if len(key) == 1 else _SPELLINGS.get(key, key)]
+    )
 
 
 def _editing_keys() -> set[str]:

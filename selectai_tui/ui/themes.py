@@ -105,7 +105,9 @@ def load_themes() -> tuple[list[Theme], list[FileProblem]]:
     themes: dict[str, Theme] = {}
     problems = []
     for folder in reversed(_folders()):
-        for path in sorted(folder.glob("[!.]*.toml")):
+        for path in sorted(folder.glob("[!.]*")):
+            if not path.name.lower().endswith((".toml", ".toml.txt")):  # The second is Notepad's doing.
+                continue
             try:
                 themes[path.stem] = _read(path)
             except FileProblem as problem:
@@ -147,8 +149,8 @@ def _folders() -> tuple[Path, Path]:
 
 
 def _read(path: Path) -> Theme:
-    if not _NAME.fullmatch(path.stem):
-        raise FileProblem(f"{path} cannot name a theme.", "Use only letters, digits, - and _ in its name.")
+    if not _NAME.fullmatch(path.stem) or path.suffix != ".toml":
+        raise FileProblem(f"{path} cannot name a theme.", "Use only letters, digits, - and _, then .toml.")
     text = read_text(path)
     values = parse_toml(text, path)
     if values.pop("format", FORMAT) != FORMAT:
@@ -157,7 +159,8 @@ def _read(path: Path) -> Theme:
     for name, value in values.items():
         if name not in _COLORS:
             raise FileProblem(
-                f"{_place(path, text, name)}: a theme has no {name}.", f"Use one of: {', '.join(_COLORS)}."
+                f"{_place(path, text, name)}: {name} is not a setting of a theme.",
+                f"Use one of: {', '.join(_COLORS)}.",
             )
         if not (color := _color(value)):
             raise FileProblem(
@@ -171,7 +174,7 @@ def _read(path: Path) -> Theme:
 
 def _color(value: object) -> Color | None:
     try:
-        color = Color.parse(value) if isinstance(value, str) else None
+        color = Color.parse(value.strip().lower()) if isinstance(value, str) else None
     except (ColorParseError, ValueError):
         return None
     return color if color and color.a == 1 else None

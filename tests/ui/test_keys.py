@@ -53,6 +53,16 @@ def test_ids_are_unique_and_every_flow_exists():
         ({"help": "F6", "send": "Ctrl+S"}, {"help": "f6", "send": "ctrl+s"}, ""),
         ({"help": "Ctrl+H"}, {}, "deliver ctrl+h as Backspace"),
         ({"copy_reply": "ctrl+m"}, {}, "deliver ctrl+m as Enter"),
+        (
+            {"send": "Ctrl-S", "search": "^l", "line_up": "Shift+PgUp"},
+            {"send": "ctrl+s", "search": "ctrl+l", "line_up": "shift+pageup"},
+            "",
+        ),
+        ({"send": "alt+enter", "new_line": "enter"}, {}, "not every terminal delivers alt+enter"),
+        ({"search": "ctrl+space"}, {}, "not every terminal"),
+        ({"switch": "alt+f"}, {}, "not every terminal"),
+        ({"search": "Ctrl+/,alt+r"}, {"search": "ctrl+slash,alt+r"}, ""),
+        ({"help": "ctrl+["}, {}, "as Escape"),
         ({"switch": "ctrl+w"}, {}, "ctrl+w is needed for editing"),
         ({"help": "?"}, {}, "needed for typing"),
         ({"switch": "ctrl+n", "new_conversation": "ctrl+o"}, None, ""),
@@ -69,7 +79,7 @@ async def test_the_footer_and_help_follow_the_config(oracle_env):
     configure('[keys]\nsend = "ctrl+s"\nnew_line = "enter"\ntemporary_chat = "f12"\nswitch = "f1"\n')
     async with running((120, 70)) as app:
         await app.told("switch: f1 is taken by help")
-        assert "enter New line" in app.lines[-1] and "^o Switch" in app.lines[-1]
+        assert "^s Send  enter New line" in app.lines[-1] and "^o Switch" in app.lines[-1]
         await app.press("a", "enter", "b", "ctrl+s")
         await app.see("echo: a")
         assert oracle_env.generations[0].prompt == "a\nb"
@@ -104,6 +114,26 @@ async def test_every_command_is_in_the_palette_and_harmless_with_nothing_to_act_
                 await app.press("escape")
                 await app.reach("MainScreen")
         assert "unexpected" not in app.toasts
+
+
+async def test_the_palette_knows_other_words_for_a_command(oracle_env):
+    async with running() as app:
+        for word, command in {
+            "rename": "Edit title",
+            "dark": "Choose the theme",
+            "secret": "Clean up",
+        }.items():
+            await app.press("ctrl+p", *word)
+            await app.until(
+                lambda command=command: app.app.screen.rows.items[0].label.startswith(command), word
+            )
+            await app.press("escape")
+
+
+async def test_every_clean_up_filter_shows_on_a_narrow_terminal(oracle_env):
+    async with running((50, 24)) as app:
+        await app.press("f8")
+        await app.until(lambda: all(part in app.text for part in ("in a prompt or reply", "days", "Secrets")))
 
 
 async def test_the_theme_picker_previews_and_remembers(oracle_env):

@@ -106,6 +106,20 @@ async def test_a_leading_action_word_cannot_run_sql(oracle_env):
         assert oracle_env.generations[0].action == "chat"
 
 
+async def test_a_stray_byte_from_the_editor_costs_no_other_text(oracle_env, monkeypatch, tmp_path):
+    (script := tmp_path / "editor.py").write_text(
+        "import sys; open(sys.argv[1], 'wb').write(b'caf\\xe9 noir')"
+    )
+    monkeypatch.setenv("EDITOR", f'"{sys.executable}" "{script}"')
+    async with running() as app:
+        await app.press("ctrl+g")
+        await app.until(lambda: app.draft == "caf\ufffd noir")
+        monkeypatch.setenv("EDITOR", f'"{sys.executable}" -c pass')
+        await app.quiet()
+        await app.press("ctrl+g")
+        await app.told("--wait")
+
+
 async def test_the_editor_changes_the_draft_and_a_failing_one_does_not(oracle_env, monkeypatch, tmp_path):
     script = tmp_path / "an editor.py"
     script.write_text(

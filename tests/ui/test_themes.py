@@ -102,6 +102,11 @@ def test_three_colours_saved_on_windows_make_a_theme():
     assert contrast(palette_of(theme).muted.color, Color.parse("white").rich_color) > 4.5
 
 
+def test_a_colours_name_may_be_in_any_case():
+    write_theme("mine", SMALLEST + 'error = "Red"')
+    assert load_theme("mine").error == "#FF0000"
+
+
 def test_a_users_theme_replaces_a_shipped_one():
     write_theme("moss", SMALLEST)
     assert load_theme("moss").accent == "#0050C0" != load_theme("moss", shipped=True).accent
@@ -114,7 +119,7 @@ def test_a_users_theme_replaces_a_shipped_one():
         (SMALLEST + 'error = "nope"', "line 4: error is not a colour"),
         (SMALLEST + "error = 3", "line 4: error is not a colour"),
         (SMALLEST + 'error = "#ff000080"', "line 4: error is not a colour"),
-        (SMALLEST + '\neror = "red"', "line 5: a theme has no eror"),
+        (SMALLEST + '\neror = "red"', "line 5: eror is not a setting"),
         (SMALLEST + "error = #ff0000\n", "line 4"),
         ('text = "red"', "no background and no primary"),
         ("format = 2\n" + SMALLEST, "format"),
@@ -137,6 +142,8 @@ def test_an_unknown_name_is_explained(name):
         load_theme(name)
 
 
-def test_a_file_name_that_cannot_name_a_theme_is_reported():
-    write_theme("my theme", SMALLEST)
-    assert "my theme.toml cannot name a theme" in load_themes()[1][0].title
+@pytest.mark.parametrize("name", ["my theme.toml", "mine.toml.txt", "MINE.TOML"])
+def test_a_file_name_that_cannot_name_a_theme_is_reported(name):
+    path = write_theme("any", SMALLEST)
+    path.rename(path.with_name(name))
+    assert f"{name} cannot name a theme" in load_themes()[1][0].title

@@ -16,6 +16,22 @@ if TYPE_CHECKING:
     from selectai_tui.ui.main_screen import MainScreen
 
 _NOT_COMMANDS = ("palette", "interrupt", "earlier_prompt", "later_prompt")
+_ALSO = {
+    "edit_attributes": "rename attributes settings expiry",
+    "choose_theme": "dark light colours colors appearance",
+    "choose_profile": "model provider",
+    "clean_up": "secrets passwords purge duplicates",
+    "search": "find",
+    "switch": "open resume",
+    "connections": "login database wallet local",
+    "refresh_all": "reload",
+    "drop_conversation": "delete remove",
+    "export_conversation": "save markdown json",
+    "temporary_chat": "private incognito",
+    "rewind": "rewind undo",
+    "retry": "retry regenerate",
+    "quit": "exit",
+}
 
 
 async def help(screen: MainScreen) -> None:
@@ -33,7 +49,10 @@ async def palette(screen: MainScreen) -> None:
     ]
     commands = [(key, owner) for group, owner in owners for key in group.keys if key.id not in _NOT_COMMANDS]
     commands.sort(key=lambda command: not command[0].flow)  # Moving about comes last.
-    options = [Option((key, owner), key.help, "", key.shown(keymap)) for key, owner in commands]
+    options = [
+        Option((key, owner), key.help, "", key.shown(keymap), _ALSO.get(key.id, ""))
+        for key, owner in commands
+    ]
     if chosen := await app.push_screen_wait(Picker("Commands", options)):
         key, owner = chosen
         screen.action_flow(key.id) if key.flow else await owner.run_action(key.id)

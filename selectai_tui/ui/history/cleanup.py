@@ -27,7 +27,7 @@ from selectai_tui.ui.keymap import shown
 from selectai_tui.ui.modals.dialog import Dialog
 from selectai_tui.ui.widgets.hints import Hints
 
-_SIDE_BY_SIDE = 140
+_FILTERS_IN_TWO_ROWS, _SIDE_BY_SIDE = 80, 140  # Columns.
 
 
 class CleanupScreen(Dialog[None]):
@@ -68,6 +68,7 @@ class CleanupScreen(Dialog[None]):
 
     def on_resize(self, event: events.Resize) -> None:
         self.set_class(event.size.width >= _SIDE_BY_SIDE, "wide")
+        self.bar.set_class(event.size.width < _FILTERS_IN_TWO_ROWS, "narrow")
 
     def on_descendant_focus(self) -> None:
         self._show_hints()

@@ -30,9 +30,10 @@ class Expiring(LineList[ConversationInfo]):
     def render_item(self, item: ConversationInfo, row: int, width: int, palette: Palette) -> Line:
         outcome = self.outcomes.get(item.id)
         state = outcome or expires_in(item.expires or item.created)
+        count = f"{plural(item.turn_count, 'turn'):>11}  " if width >= 56 else " "
         return [
-            Segment(fit(one_line(item.title), width - 33)),
-            Segment(f"{plural(item.turn_count, 'turn'):>11}  ", palette.muted),
+            Segment(fit(one_line(item.title), width - 20 - len(count))),
+            Segment(count, palette.muted),
             Segment(state, palette.muted if outcome else palette.warning),
         ]
 

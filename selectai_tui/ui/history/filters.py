@@ -19,10 +19,15 @@ from selectai_tui.ui.modals.form import LineInput, NameSuggester, field_text
 class FilterBar(Vertical):
     DEFAULT_CSS = """
     FilterBar {
-        height: 4; padding: 0 1;
+        height: auto; padding: 0 1;
         border: round $border-blurred; border-title-color: $text-muted;
         &:focus-within { border: round $border; border-title-color: $primary; border-title-style: bold; }
-        Horizontal { height: 1; }
+        Horizontal { height: auto; }
+        .rest { width: auto; }
+        &.narrow > Horizontal { layout: vertical; }
+        &.narrow Label.second, &.narrow #refused { margin-left: 0; }
+        .lead { width: auto; }
+        #what { width: 1fr; }
         Label { color: $text-muted; margin: 0 1 0 2; }
         Label.first { width: 4; margin: 0 1 0 0; }
         #scope { margin-left: 1; }
@@ -50,15 +55,18 @@ class FilterBar(Vertical):
         self._flags = [checkbox(label) for label in ("Refused", "Repeated", "Secrets")]
 
     def compose(self) -> ComposeResult:
-        yield Horizontal(
-            Label("Text", classes="first"),
-            self.text,
-            Label("Profile"),
-            self._profile,
-            Label("Older than"),
-            self._days,
-        )
-        yield Horizontal(Label("In", classes="first"), self._scope, self._action, *self._flags)
+        with Horizontal():
+            yield Horizontal(Label("Text", classes="first"), self.text, id="what")
+            yield Horizontal(
+                Label("Profile", classes="second"),
+                self._profile,
+                Label("Older than"),
+                self._days,
+                classes="rest",
+            )
+        with Horizontal():
+            yield Horizontal(Label("In", classes="first"), self._scope, self._action, classes="lead")
+            yield Horizontal(*self._flags, classes="rest")
 
     def read(self) -> Filters:
         """Raises `InvalidInput` while a field is unfinished."""

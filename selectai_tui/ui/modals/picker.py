@@ -30,10 +30,11 @@ class Option(NamedTuple):
     label: str
     detail: str = ""  # After the label; searched too.
     aside: str | datetime = ""  # At the right. A time is shown as an age.
+    also: str = ""  # Other words that find it, in lower case. Not shown.
 
 
 def rank(options: Sequence[Option], labels: Sequence[str], query: str) -> list[Option]:
-    """Labels that hold the text, then all its words, then its letters in order; then details."""
+    """Labels that hold the text, then all its words or `also`, then its letters in order; then details."""
     text = query.casefold().strip()
     if not text:
         return list(options)
@@ -43,7 +44,7 @@ def rank(options: Sequence[Option], labels: Sequence[str], query: str) -> list[O
     for option, label in zip(options, labels, strict=True):
         if text in label:
             tiers[0 if label.startswith(text) else 1].append(option)
-        elif len(words) > 1 and all(word in label for word in words):
+        elif (len(words) > 1 or option.also) and all(word in f"{label} {option.also}" for word in words):
             tiers[2].append(option)
         elif letters.match(label):
             tiers[3].append(option)
