@@ -35,6 +35,8 @@ _WATCHING = f"It may still be stored: history is re-read for {WATCH_MINUTES} min
 class Owner(Protocol):
     """What a chat needs from the workspace that holds it."""
 
+    calls_linger: bool
+
     @property
     def backend(self) -> Backend: ...
 
@@ -60,7 +62,6 @@ class Chat(Drafting):
         super().__init__()
         self._owner = owner
         self._sending: asyncio.Task[None] | None = None
-        self._made_for: Exchange | None = None
         self.id = conversation_id
         self.number = next(_numbers)
         self.name = f"new-{os.urandom(4).hex()}"  # Stands in for the id until there is one.
@@ -124,7 +125,10 @@ class Chat(Drafting):
 
     def dismiss(self, key: str) -> None:
         """Take an unstored turn off the screen."""
-        self.exchanges = [e for e in self.exchanges if e.key != key or e.state is State.WAITING]
+        for exchange in [e for e in self.exchanges if e.key == key and e.state is not State.WAITING]:
+            self.exchanges.remove(exchange)
+            if exchange.made_conversation:
+                self._owner.start(self._tidy_after(exchange))
         self.tables.pop(key, None)
         self._owner.changed(self)
 
@@ -235,7 +239,7 @@ class Chat(Drafting):
         except asyncio.CancelledError:
             self._owner.start(_drop_when_made(conversation, creating))
             raise
-        self._made_for = exchange
+        exchange.made_conversation = True
         self.unload()
         self.history.loaded = True
         self._owner.created(self)
@@ -254,11 +258,11 @@ class Chat(Drafting):
     def _fail(self, exchange: Exchange, error: SelectAIError) -> None:
         unknown = isinstance(error, OutcomeUnknown) and exchange.left and not self.temporary
         exchange.state, exchange.error = State.UNKNOWN if unknown else State.FAILED, error
-        if exchange.displaced is None:
-            self.give_back(exchange.prompt.text)
-            exchange.displaced, self.action = self.action, exchange.prompt.action
+        if not exchange.given_back:
+            self.give_back(exchange.prompt.text, exchange.prompt.action)
+            exchange.given_back = True
         if unknown:
-            exchange.error = OutcomeUnknown(error.title, _WATCHING, error.details)
+            exchange.error = OutcomeUnknown(error.title, _WATCHING * self._owner.calls_linger, error.details)
             if exchange.turn_id:
                 self._arrived_late(exchange)
             self._owner.start(self._watch(exchange))
@@ -272,15 +276,13 @@ class Chat(Drafting):
         exchange.state, exchange.error = State.IDLE, None
         if self.holds_block(exchange.prompt.text):
             self.take_from_draft(exchange.prompt.text)
-            if self.action is exchange.prompt.action:
-                self.action = exchange.displaced or self.action
         self._owner.answered(self, exchange)
 
     async def _watch(self, exchange: Exchange) -> None:
         """Re-read the history until the turn shows up or time runs out. It is never sent again."""
         # A prompt from an earlier run of the app has been out for a while already.
         since = datetime.now(UTC) if self._sending else exchange.sent
-        deadline = since + timedelta(minutes=WATCH_MINUTES)
+        deadline = since + timedelta(minutes=WATCH_MINUTES if self._owner.calls_linger else 0)
         pause = _FIRST_PAUSE
         while exchange.state is State.UNKNOWN and exchange in self.exchanges:
             with suppress(SelectAIError):
@@ -304,7 +306,7 @@ class Chat(Drafting):
         with suppress(SelectAIError):
             await self.load_latest()
             unused = self.exchanges in ([], [exchange]) and not self.history.turns
-            if self.id and self._made_for is exchange and unused:
+            if self.id and exchange.made_conversation and unused:
                 conversation = Conversation(self._owner.backend, id=self.id)
                 self.unbind()
                 await conversation.drop(force=True)

@@ -15,20 +15,30 @@ def tag(prompt: str) -> int:
 class Drafting:
     def __init__(self) -> None:
         self.draft = ""
-        self.action = Action.CHAT
+        self._chosen_action = Action.CHAT
+        self.draft_action: Action | None = None  # Came with text that was put back, and goes with it.
         self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
         self.origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
         self.revising: Turn | None = None  # The turn that it is meant to replace.
         self.queued = False  # Enter came before it could be sent.
 
+    @property
+    def action(self) -> Action:
+        return self.draft_action or self._chosen_action
+
+    def choose_action(self, action: Action) -> None:
+        self._chosen_action, self.draft_action = action, None
+
     def write(self, text: str, *, recalled: bool = False) -> None:
         self.draft, self.recalled = text, recalled
         self.origin = (tag(text) if recalled else self.origin) if text else None
+        self.draft_action = self.draft_action if text else None
 
-    def give_back(self, text: str) -> None:
+    def give_back(self, text: str, action: Action) -> None:
         """Put `text` in the draft, ahead of anything typed since."""
         if text and not self.holds_block(text):
             self.write(f"{text}\n\n{self.draft}" if self.draft.strip() else text)
+        self.draft_action = action if text else self.draft_action
         self.recalled = False
 
     def holds_block(self, text: str) -> bool:
@@ -43,4 +53,4 @@ class Drafting:
     def take_from_draft(self, text: str) -> None:
         """Remove what the draft was a moment ago, leaving anything that was typed after it."""
         self.write(self.draft[len(text) + 2 :] if self.holds_block(text) else self.draft.removeprefix(text))
-        self.revising = None
+        self.revising = self.draft_action = None

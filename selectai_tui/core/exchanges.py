@@ -40,7 +40,8 @@ class Exchange:
         self.seconds: float | None = None
         self.error: SelectAIError | None = None
         self.turn_id: str | None = None
-        self.displaced: Action | None = None  # Once it has been given back: the draft's action until then.
+        self.given_back = False
+        self.made_conversation = False  # It was a new chat's first prompt.
 
     def could_be(self, turn: Turn) -> bool:
         return (

@@ -46,9 +46,11 @@ class Workspace:
         retention_days: int = 0,
         chosen_profile: str | None = None,
         connection_profile: str | None = None,
+        calls_linger: bool = True,
     ) -> None:
+        self.calls_linger = calls_linger  # A database may store a turn after its caller has gone.
         self._backend = backend
-        self._new_attributes = Attributes(retention_days=retention_days)
+        self.new_attributes = Attributes(retention_days=retention_days)
         self._chosen_profile = chosen_profile
         self._connection_profile = connection_profile
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -117,7 +119,7 @@ class Workspace:
         self._connection_profile, self._chosen_profile = name, None
 
     def new_chat(self) -> Chat:
-        self.chats.append(chat := Chat(self, self._new_attributes))
+        self.chats.append(chat := Chat(self, self.new_attributes))
         return chat
 
     def temporary_chat(self) -> Chat:
@@ -127,7 +129,7 @@ class Workspace:
     def chat_for(self, conversation_id: str) -> Chat:
         chat = next((chat for chat in self.chats if conversation_id in (chat.id, chat.name)), None)
         if chat is None:
-            self.chats.append(chat := Chat(self, self._new_attributes, conversation_id))
+            self.chats.append(chat := Chat(self, self.new_attributes, conversation_id))
             self._free_memory()
         return chat
 
@@ -146,8 +148,7 @@ class Workspace:
         """Unless the user has left `early`, open the last conversation in its place, with its draft."""
         if self.conversations and early is self.current:
             latest = self.chat_for(self.conversations[0].id)
-            latest.give_back(early.draft)
-            latest.action = early.action if early.draft else latest.action
+            latest.give_back(early.draft, early.action)
             latest.queued, early.draft = early.queued, ""
             self.changed(early)
             self.visit(latest)
@@ -222,7 +223,7 @@ class Workspace:
         """Throw a chat away with its draft, once the user has agreed."""
         chat.cancel()
         chat.unload()
-        chat.draft, chat.exchanges = "", []
+        chat.draft, chat.exchanges, chat.attributes = "", [], self.new_attributes
         self.changed(chat)
         if isinstance(chat, TemporaryChat):
             self.start(chat.close())

@@ -21,7 +21,7 @@ from typing import Any, NamedTuple
 
 from selectai_tui.core.draft import tag
 from selectai_tui.core.files import make_private_folder
-from selectai_tui.core.records import Action, Position, Turn
+from selectai_tui.core.records import Action, Attributes, Position, Turn
 from selectai_tui.settings.files import UNFINISHED, file_errors, write_private
 from selectai_tui.settings.paths import drafts_dir
 
@@ -41,6 +41,7 @@ class InFlight(NamedTuple):
     sent: datetime
     follows: Position | None = None  # The newest turn before it, which tells it from an earlier twin.
     given_back: bool = False
+    made_conversation: bool = False
 
 
 class Draft(NamedTuple):
@@ -48,10 +49,11 @@ class Draft(NamedTuple):
     in_flight: InFlight | None = None
     action: Action = Action.CHAT
     origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
+    attributes: Attributes | None = None  # Chosen for a conversation that has no turn yet.
 
     @property
     def is_empty(self) -> bool:
-        return not (self.text or self.in_flight)
+        return not (self.text or self.in_flight or self.attributes)
 
 
 class Traces:
@@ -217,6 +219,7 @@ def _encode(stored: _Stored, replaced: list[Path]) -> str:
             "owner": stored.owner,
             **stored.draft._asdict(),
             "in_flight": sent and sent._asdict(),
+            "attributes": stored.draft.attributes and stored.draft.attributes.given(),
             "replaces": [path.name for path in replaced],  # In case we are killed before they are removed.
         },
         default=datetime.isoformat,
@@ -228,8 +231,11 @@ def _decode(stored: dict[str, Any]) -> _Stored:
     if sent := stored["in_flight"]:
         follows = sent["follows"] and Position(datetime.fromisoformat(sent["follows"][0]), sent["follows"][1])
         time_sent = datetime.fromisoformat(sent["sent"])
-        in_flight = InFlight(sent["text"], Action(sent["action"]), time_sent, follows, sent["given_back"])
-    draft = Draft(stored["text"], in_flight, Action(stored["action"]), stored["origin"])
+        in_flight = InFlight(
+            **sent | {"action": Action(sent["action"]), "sent": time_sent, "follows": follows}
+        )
+    attributes = Attributes(**stored["attributes"]) if stored["attributes"] else None
+    draft = Draft(stored["text"], in_flight, Action(stored["action"]), stored["origin"], attributes)
     return _Stored(stored["key"], draft, stored["owner"])
 
 
@@ -239,7 +245,7 @@ def _join(drafts: list[Draft]) -> Draft:
     unreturned = (each.text for each in sent if not each.given_back)
     texts = dict.fromkeys([*unreturned, *(draft.text for draft in drafts)])
     whole = [text for text in texts if not any(other != text and other.startswith(text) for other in texts)]
-    return Draft("\n\n".join(whole), latest, drafts[-1].action, drafts[-1].origin)
+    return drafts[-1]._replace(text="\n\n".join(whole), in_flight=latest)
 
 
 def _remove(paths: Iterable[Path]) -> None:

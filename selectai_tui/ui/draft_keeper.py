@@ -11,7 +11,7 @@ from selectai_tui.core.chat import Chat
 from selectai_tui.core.errors import FileProblem
 from selectai_tui.core.exchanges import Exchange
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Action, Turn
+from selectai_tui.core.records import Attributes, Turn
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, Traces
@@ -40,17 +40,17 @@ class DraftKeeper:
                     workspace.current if into_current and workspace.current.is_blank else workspace.new_chat()
                 )
             self._noted[chat.name] = key, draft
-            chat.give_back(draft.text)
-            chat.action, chat.origin = draft.action, draft.origin
+            chat.give_back(draft.text, draft.action)
+            chat.origin, chat.attributes = draft.origin, draft.attributes or chat.attributes
             if sent := draft.in_flight:
                 exchange = Exchange(Prompt(sent.action, sent.text), None, sent.sent)
                 exchange.left, exchange.follows = bool(chat.id), sent.follows
-                exchange.displaced = Action.CHAT if sent.given_back else None
+                exchange.given_back, exchange.made_conversation = sent.given_back, sent.made_conversation
                 chat.resume(exchange)
             workspace.changed(chat)
 
     def note(self, chat: Chat) -> None:
-        draft = _saved_form(chat)
+        draft = _saved_form(chat, self._workspace.new_attributes)
         old_key, old = self._noted.get(chat.name, (chat.key, Draft()))
         if (old_key, old) == (chat.key, draft):
             return
@@ -114,10 +114,12 @@ class DraftKeeper:
         return not self._failing
 
 
-def _saved_form(chat: Chat) -> Draft:
+def _saved_form(chat: Chat, usual: Attributes) -> Draft:
     in_flight = None
     if sent := chat.in_flight:
         action, text = sent.prompt
-        in_flight = InFlight(text, action, sent.sent, sent.follows, sent.displaced is not None)
-    draft = Draft("" if chat.recalled else chat.draft, in_flight, chat.action, chat.origin)
-    return Draft() if chat.temporary or draft.is_empty else draft
+        in_flight = InFlight(text, action, sent.sent, sent.follows, sent.given_back, sent.made_conversation)
+    is_new = not chat.id or (sent and sent.made_conversation)
+    attributes = chat.attributes if is_new and chat.attributes != usual else None
+    draft = Draft("" if chat.recalled else chat.draft, in_flight, chat.action, chat.origin, attributes)
+    return Draft() if chat.temporary or chat.is_blank or draft.is_empty else draft

@@ -20,6 +20,7 @@ class Link:
             retention_days=target.retention_days if target else 0,
             chosen_profile=profile,
             connection_profile=target and target.profile,
+            calls_linger=not (target and target.is_local),
         )
         self.drafts = DraftKeeper(self.workspace, target.drafts_scope if target else "unconnected")
         self.first_chat = self.workspace.current  # With `resume`, the last conversation takes its place.

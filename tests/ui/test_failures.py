@@ -4,6 +4,8 @@ import pytest
 
 from selectai_tui.core import chat as chat_module
 from selectai_tui.core.exchanges import State
+from selectai_tui.core.records import Attributes
+from selectai_tui.settings.paths import drafts_dir
 from tests.ui.driver import running
 
 NOT_FOUND = 20404, "Object not found - https://inference.generativeai.example\nORA-06512: at line 1"
@@ -198,3 +200,67 @@ async def test_any_terminal_size_does_no_harm(oracle_env):
         await app.pilot.resize_terminal(120, 40)
         await app.see("q 上")
         assert app.draft == "xxxxx"
+
+
+@pytest.mark.parametrize("then", ["ctrl+u", "enter"])
+async def test_an_action_that_came_back_with_a_prompt_goes_with_it(oracle_env, then):
+    oracle_env.add_conversation("Here", 1)
+    oracle_env.reply("why", error=NOT_FOUND)
+    async with running(resume=True) as app:
+        await app.see("answer 1")
+        await app.press(*"select ai narrate why", "enter")
+        await app.see("region")
+        assert (app.draft, app.chat.action) == ("why", "narrate")
+        oracle_env.reply("why", "because")
+        await app.press(then)
+        await app.quiet()
+        assert await app.ask("hello") == "echo: hello"
+    actions = [sent.action for sent in oracle_env.generations]
+    assert actions == ["narrate"] * (1 + (then == "enter")) + ["chat"]
+
+
+async def test_hints_name_the_keys_that_work_where_the_focus_is(oracle_env):
+    oracle_env.reply("hi", error=NOT_FOUND)
+    async with running() as app:
+        await app.press(*"hi", "enter")
+        await app.see("enter retry · f3 another profile · shift+tab then enter details")
+        await app.press("shift+tab")
+        await app.see("r retry · f3 another profile · enter details")
+
+
+async def test_removing_a_cancelled_first_prompt_leaves_no_empty_conversation(oracle_env):
+    gate = oracle_env.hold()
+    async with running() as app:
+        await app.press(*"slow", "enter")
+        await gate.arrived
+        await app.press("escape", "shift+tab", "d")
+        await app.agree()
+        await oracle_env.until(lambda: not oracle_env.conversations())
+        assert app.draft == "slow"
+
+
+async def test_a_first_prompt_cut_off_by_quitting_leaves_no_empty_conversation(oracle_env, monkeypatch):
+    gate = oracle_env.hold()
+    async with running() as app:
+        await app.press("f2", *"Mine", "enter")
+        await app.reach("MainScreen")
+        await app.press(*"slow", "enter")
+        await gate.arrived
+    await gate.finished
+    monkeypatch.setattr(chat_module, "WATCH_MINUTES", 0)
+    async with running() as app:
+        await oracle_env.until(lambda: not oracle_env.conversations())
+        (chat,) = (chat for chat in app.workspace.chats if chat.draft)
+        assert (chat.id, chat.draft, chat.attributes.title) == (None, "slow", "Mine")
+
+
+async def test_a_new_chats_attributes_outlast_a_restart_until_it_is_discarded(oracle_env):
+    async with running() as app:
+        await app.press("f2", *"Mine", "tab", *"About it", "tab", "backspace", "3", "enter")
+        await app.reach("MainScreen")
+    async with running() as app:
+        await app.until(lambda: app.chat.attributes == Attributes("Mine", "About it", 3))
+        await app.command("Drop this conversation")
+        await app.agree()
+        await app.until(lambda: "Mine" not in app.text)
+    assert list(drafts_dir().rglob("*.json")) == []

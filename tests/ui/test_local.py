@@ -90,3 +90,17 @@ async def test_each_action_live_and_reopened(server, action, live, reopened):
         assert live in app.transcript
     async with running(local=True, resume=True) as app:
         await app.see(reopened)
+
+
+async def test_a_cancelled_prompt_can_be_sent_again_at_once_and_leaves_nothing(server):
+    save_local(LocalSettings("mine", server.url))
+    server.script("one two three", hold=2)
+    async with running(local=True) as app:
+        await app.press("q", "enter")
+        await app.see("one two")
+        await app.press("escape")
+        await app.see("No answer was stored")
+        await app.quiet()
+        assert await app.workspace.backend.list_conversations() == []
+        await app.press("enter")
+        await app.see("You said: q")

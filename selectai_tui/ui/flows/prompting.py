@@ -190,7 +190,7 @@ def _set_action(screen: MainScreen, action: Action) -> None:
             f"The prompt itself asks for {typed}. Remove its SELECT AI prefix to choose another."
         )
     else:
-        chat.action = action
+        chat.choose_action(action)
         screen.workspace.changed(chat)
 
 

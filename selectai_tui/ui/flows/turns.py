@@ -75,9 +75,9 @@ async def edit_prompt(screen: MainScreen) -> None:
     untouched = not chat.draft or chat.recalled
     if untouched:
         chat.draft = ""
-    chat.give_back(entry.prompt)
+    chat.give_back(entry.prompt, _action_of(entry))
     chat.recalled, chat.origin = untouched, tag(entry.prompt)
-    chat.revising, chat.action = entry.turn, _action_of(entry)
+    chat.revising = entry.turn
     screen.workspace.changed(chat)
     screen.set_focus(screen.prompt)
 

@@ -16,7 +16,7 @@ from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.transcript.pieces import Piece, markdown_pieces, plain_pieces
 from selectai_tui.ui.when import clock, waiting_since
 
-KeyName = Callable[[str], str]  # From a key's id to how it is written.
+KeyName = Callable[[str], str]  # From a key's id to how it is written; empty if it is not needed now.
 
 _READING_WIDTH = 110
 
@@ -107,7 +107,7 @@ def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
     table = entry.table or reply.table
     if reply.kind is ReplyKind.REFUSAL:
         yield from (Block(gap), Block(_words, (f"✗ Refused: {reply.reason}", "error")))
-        notes += [f"{key('explore')} details", f"{key('retry')} retry"]
+        notes += [f"{_reach(key)}{key('explore')} details", f"{key('retry')} retry"]
     elif reply.kind is ReplyKind.NO_ROWS:
         notes.append("no rows")
     elif reply.kind is ReplyKind.SQL:
@@ -133,9 +133,14 @@ def _reply(entry: Entry, reply: Reply, key: KeyName) -> Iterator[Block]:
     if table and table.rows:
         notes.append(f"{key('explore')} to explore")
     elif reply.kind is ReplyKind.SQL:
-        notes += [f"{key('run_sql')} run", f"{key('edit_sql')} edit"]
+        notes += [f"{_reach(key)}{key('run_sql')} run", f"{key('edit_sql')} edit"]
     if notes:
         yield Block(_notes, (tuple(notes),))
+
+
+def _reach(key: KeyName) -> str:
+    """What to press before a turn's own keys."""
+    return key("previous_pane") and f"{key('previous_pane')} then "
 
 
 def _count(table: Table) -> str:
@@ -152,9 +157,9 @@ def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
     yield from (Block(gap), Block(_words, (f"{mark} {entry.error.title}", colour)))
     if entry.error.remedy:
         yield Block(_words, (entry.error.remedy, "text"))
-    keys = [f"{key('send')} retry", f"{key('choose_profile')} another profile"]
+    keys = [f"{key('send') or key('retry')} retry", f"{key('choose_profile')} another profile"]
     if entry.error.details:
-        keys.append(f"for details, {key('previous_pane')} then {key('explore')}")
+        keys.append(f"{_reach(key)}{key('explore')} details")
     yield Block(_notes, (tuple(keys),))
 
 

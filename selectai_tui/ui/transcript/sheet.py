@@ -44,8 +44,11 @@ class Sheet:
             self._drawn.clear()
         return changed
 
-    def clear(self) -> None:
+    def forget_layouts(self) -> None:
         self._layouts.clear()
+
+    def clear(self) -> None:
+        self.forget_layouts()
         self._drawn.clear()
 
     def block_count(self, turn: int) -> int:

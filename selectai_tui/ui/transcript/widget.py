@@ -224,6 +224,7 @@ class Transcript(Widget, can_focus=True):
 
     def watch_has_focus(self, has_focus: bool) -> None:
         super().watch_has_focus(has_focus)
+        self._sheet.forget_layouts()  # Their hints name the keys that work now.
         self.redraw()
 
     def on_mouse_scroll_up(self) -> None:
@@ -294,6 +295,8 @@ class Transcript(Widget, can_focus=True):
         self.post_message(self.CursorMoved())
 
     def _key_name(self, id: str) -> str:
+        if self.screen.focused is self and id in ("send", "previous_pane"):
+            return ""
         return shown(self.app, (PROMPT if id == "send" else TRANSCRIPT).pick(id)[0])
 
 
