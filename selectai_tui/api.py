@@ -98,7 +98,7 @@ class Client:
         prompt: str,
         *,
         profile: str,
-        action: Action | str | None = None,
+        action: Action | str = Action.CHAT,
         conversation_id: str | None = None,
     ) -> str:
         """The reply as GENERATE returns it. With no conversation, nothing is remembered or stored."""

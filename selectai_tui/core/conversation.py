@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 
@@ -42,6 +43,7 @@ class Conversation:
         self._backend = backend
         self._configured = attributes or Attributes()
         self._id = id
+        self._creating = asyncio.Lock()
         check_attributes(self._configured)
 
     @property
@@ -50,10 +52,11 @@ class Conversation:
         return self._id
 
     async def create(self) -> str:
-        if self._id:
-            raise InvalidInput("This conversation exists already.", "Make a new Conversation to create.")
-        self._id = await self._backend.create_conversation(self._configured)
-        return self._id
+        async with self._creating:
+            if self._id:
+                raise InvalidInput("This conversation exists already.", "Make a new Conversation to create.")
+            self._id = await self._backend.create_conversation(self._configured)
+            return self._id
 
     async def info(self) -> ConversationInfo:
         return await self._backend.get_conversation(self._bound_id())
@@ -101,8 +104,8 @@ class Conversation:
     async def drop(self, force: bool = False) -> None:
         await self._backend.drop_conversation(self._bound_id(), force=force)
 
-    async def generate(self, prompt: str, *, profile: str, action: Action | str | None = None) -> str:
-        """Ask within this conversation. The action is a typed prefix's, else `action`, else chat."""
+    async def generate(self, prompt: str, *, profile: str, action: Action | str = Action.CHAT) -> str:
+        """Ask within this conversation. A `SELECT AI` prefix that names another action is refused."""
         return await self.send(read_prompt(prompt, read_action(action)), profile)
 
     async def send(self, prompt: Prompt, profile: str, on_text: Callable[[str], None] | None = None) -> str:

@@ -1,4 +1,5 @@
 import ast
+import asyncio
 import re
 from pathlib import Path
 
@@ -123,3 +124,20 @@ async def test_a_negative_limit_is_refused(oracle_env):
         for call in db.list_conversations, db.conversations:
             with pytest.raises(InvalidInput, match="0 or more"):
                 await call(limit=-1)
+
+
+async def test_a_prompt_cannot_choose_its_own_action(oracle_env):
+    async with connect() as db:
+        await (chat := db.conversation()).create()
+        for generate in (db.generate, chat.generate):
+            with pytest.raises(InvalidInput, match="asks for runsql"):
+                await generate("select ai runsql how many orders", profile="GENAI")
+    assert oracle_env.generations == []
+
+
+async def test_creating_twice_at_once_creates_once(oracle_env):
+    async with connect() as db:
+        chat = db.conversation()
+        first, second = await asyncio.gather(chat.create(), chat.create(), return_exceptions=True)
+    assert [conversation.id for conversation in oracle_env.conversations()] == [first]
+    assert isinstance(second, InvalidInput)
