@@ -25,7 +25,9 @@ _TIDY_SECONDS = 5
 
 def register(commands: Commands) -> None:
     parser = add_command(commands, "ask", "send one prompt and print the answer", _ask)
-    parser.add_argument("prompt", metavar="PROMPT", nargs="*", help="the prompt, or - for standard input")
+    parser.add_argument(
+        "prompt", metavar="PROMPT", nargs="*", help="the prompt; a last - adds standard input"
+    )
     parser.add_argument("--action", type=str.lower, choices=list(map(str, Action)), help="default: chat")
     parser.add_argument("--conversation", metavar="ID", help="ask within this conversation")
     parser.add_argument(
@@ -75,7 +77,11 @@ def _read_prompt(args: Namespace) -> Prompt:
         raise UsageError("Both --conversation and --continue were given.", "Remove one of them.")
     if not args.prompt and (sys.stdin is None or sys.stdin.isatty()):
         raise UsageError("There is no prompt.", "Give one in quotes, or - to read standard input.")
-    text = read_stdin(PROMPT_BYTES) if args.prompt in ([], ["-"]) else " ".join(args.prompt)
+    *words, last = args.prompt or ["-"]
+    if last == "-":
+        text = "\n\n".join(filter(None, (" ".join(words), read_stdin(PROMPT_BYTES))))
+    else:
+        text = " ".join(args.prompt)
     try:
         prompt = read_prompt(text, read_action(args.action))
     except AmbiguousPrefix as error:

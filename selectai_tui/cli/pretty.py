@@ -19,16 +19,15 @@ from rich.text import Text
 
 from selectai_tui.cli.terminal import out, say
 from selectai_tui.connecting import download_model
-from selectai_tui.core.records import Table
+from selectai_tui.core.records import Cell, Table
 from selectai_tui.core.replies import Reply, ReplyKind
-from selectai_tui.core.tables import cell_text, is_numeric
+from selectai_tui.core.tables import brief_moment, cell_text, is_numeric
 from selectai_tui.core.text import plural, printable
 
 if TYPE_CHECKING:
     from selectai_tui.backends.local.models import EmbeddedModel, Progress
 
 _CODE_THEME = "ansi_dark"  # The terminal's own colours, on its own background.
-_WIDEST_COLUMN = 60
 
 
 class _FoldingTable(TableElement):
@@ -72,18 +71,25 @@ def print_markdown(text: str, then_blank: bool = False) -> None:
 
 
 def _print_table(table: Table) -> None:
-    """Rich's tables cut or fold what does not fit, and take seconds over a few thousand rows."""
-    rows = [table.columns, *table.rows]
-    columns = []
-    for index in range(len(table.columns)):
-        cells = [printable(cell_text(row[index])).replace("\n", "↵").replace("\t", " ") for row in rows]
-        width = min(max(map(cell_len, cells)), _WIDEST_COLUMN)
-        cells.insert(1, "─" * width)
-        pads = [" " * (width - cell_len(cell)) for cell in cells]
-        sides = (pads, cells) if is_numeric(table.rows, index) else (cells, pads)
-        columns.append(map(str.__add__, *sides))
-    out("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
+    """One too wide is printed row by row. Rich's tables take seconds over a few thousand rows."""
+    head, *body = rows = [list(map(_cell, row)) for row in (table.columns, *table.rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
+    if len(head) > 1 and sum(widths) + 2 * (len(head) - 1) > Console().width:
+        names = [name + " " * (max(map(cell_len, head)) - cell_len(name)) for name in head]
+        out("\n\n".join("\n".join(map("{}  {}".format, names, row)) for row in body))
+    else:
+        columns = []
+        for index, width in enumerate(min(width, Console().width) for width in widths):
+            cells = [head[index], "─" * width, *(row[index] for row in body)]
+            pads = [" " * (width - cell_len(cell)) for cell in cells]
+            sides = (pads, cells) if is_numeric(table.rows, index) else (cells, pads)
+            columns.append(map(str.__add__, *sides))
+        out("\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True)))
     say(plural(len(table.rows), "row"))
+
+
+def _cell(cell: Cell) -> str:
+    return printable(brief_moment(cell_text(cell))).replace("\n", "↵").replace("\t", " ")
 
 
 @contextmanager

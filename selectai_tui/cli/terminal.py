@@ -106,9 +106,9 @@ def confirm(question: str, yes: bool) -> None:
     if yes:
         return
     if not can_ask():
-        raise UsageError("Nothing was deleted, as there is no terminal to ask on.", "Add --yes to go ahead.")
+        raise UsageError("Nothing was changed, as there is no terminal to ask on.", "Add --yes to go ahead.")
     if not agrees(question):
-        raise SelectAIError("Nothing was deleted.")
+        raise SelectAIError("Nothing was changed.")
 
 
 def read_stdin(limit: int) -> str:

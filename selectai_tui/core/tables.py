@@ -23,6 +23,7 @@ _FORMULA = re.compile(r"[\t\r\n]|[\s\x00-\x1f\ufeff]*[=+\-@＝＋－＠]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$|^$')
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
 _LINE_END = re.compile(r"\r\n?|\n")
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h"})
 _encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -51,6 +52,13 @@ def cell_text(cell: Cell, *, null: str = "NULL", grouped: bool = False) -> str:
     if isinstance(cell, Decimal):
         return format(cell, ",f" if grouped else "f") if abs(cell.adjusted()) <= _PLAIN_DIGITS else str(cell)
     return null if cell is None else "true" if cell else "false"
+
+
+def brief_moment(text: str) -> str:
+    """For showing. Oracle's DATE always has a time, and midnight is how it says that there is none."""
+    if moment := _MOMENT.fullmatch(text):
+        return f"{moment[1]} {moment[2]}" if moment[2].strip("0:.") else moment[1]
+    return text
 
 
 def is_numeric(rows: Iterable[Row], column: int) -> bool:

@@ -205,3 +205,20 @@ def test_a_stored_answer_is_recognised_without_the_prompts_outer_spaces(cli, sta
     for prompt in " x ", "x":
         standin.reply(prompt, "It was stored.", hang_up="after")
     assert cli("ask", " x ")[:2] == (0, "It was stored.\n")
+
+
+def test_standard_input_follows_the_words_only_when_asked_for(cli, standin):
+    cli("ask", "Explain this", "-", stdin=b"SELECT 1\n")
+    cli("ask", "5", "-", "3", stdin=b"a loop's next line\n")
+    assert [sent.prompt for sent in standin.generations] == ["Explain this\n\nSELECT 1", "5 - 3"]
+
+
+def test_rows_too_wide_for_the_terminal_are_printed_one_by_one(cli, standin, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "30")
+    standin.reply(
+        "x", '[{"DAY": "2024-02-05T00:00:00", "NOTES": "a note that is rather long"}, {"DAY": null}]'
+    )
+    shown = cli("ask", "x", "--action", "runsql", typed="").out
+    assert shown.endswith(
+        "DAY    2024-02-05\nNOTES  a note that is rather long\n\nDAY    NULL\nNOTES  NULL\n"
+    )

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.style import Style
 
 from selectai_tui.core.records import Cell
-from selectai_tui.core.tables import cell_text
+from selectai_tui.core.tables import brief_moment, cell_text
 from selectai_tui.core.text import one_line
 from selectai_tui.ui.strips import fit
 from selectai_tui.ui.themes import Palette
@@ -22,7 +22,6 @@ _TEXT_CHARACTERS = 200
 _NARROWEST_SQUEEZED = 8
 _MOST_PADDED_PLACES = 4
 _GROUPED_FROM = 10_000  # So that a year has no separator.
-_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)")
 _IDENTIFIER = re.compile(
     r"(?i:(?:^|[\W_])(?:id|no|code|key|zip|phone|sku|year|month|date|number))$|[a-z]Id$|#$"
 )
@@ -66,11 +65,8 @@ class Column:
             self.number_width = len(self.text(self._widest[-1]))
 
     def text(self, cell: Cell) -> str:
-        if isinstance(cell, str) and (moment := _MOMENT.fullmatch(cell)):
-            # Oracle's DATE always has a time, and midnight is how it says that there is none.
-            return f"{moment[1]} {moment[2]}" if moment[2].strip("0:.") else moment[1]
         if not isinstance(cell, Decimal):
-            return one_line(cell_text(cell), _TEXT_CHARACTERS)
+            return one_line(brief_moment(cell_text(cell)), _TEXT_CHARACTERS)
         digits = cell_text(cell, grouped=self._grouped)
         if not 0 < self._places <= _MOST_PADDED_PLACES or "E" in digits:
             return digits
