@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 
@@ -11,7 +12,9 @@ def expanded(path: str | Path) -> Path:
 
 
 def typed_path(text: str) -> Path:
-    """A path as it is typed, or pasted in quotes, made absolute."""
+    """A path as it is typed, or pasted in quotes, or dropped on the terminal, made absolute."""
+    if os.sep == "/":
+        text = re.sub(r"\\([ ()&'])", r"\1", text)
     return expanded(text.strip().strip("'\"")).absolute()
 
 

@@ -61,3 +61,9 @@ async def test_a_failed_title_is_written_after_the_next_prompt_and_trimmed(backe
     model_server.script_label(f'**Title:** "{"上" * 50}"\nI hope that this helps.')
     await chat.ask("b")
     assert (await labels(backend, chat))[0] == "上" * 42
+
+
+async def test_a_title_borrowed_from_the_examples_gives_way_to_the_prompt(backend, chat, model_server):
+    model_server.script_label("Title: Customers in Oslo")
+    await chat.ask("how many customers")
+    assert (await labels(backend, chat))[0] == "how many customers"

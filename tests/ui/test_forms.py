@@ -1,6 +1,7 @@
 """What forms and toasts show."""
 
 import os
+import re
 
 import pytest
 from textual.widgets import Static
@@ -26,6 +27,7 @@ async def test_the_highlighted_label_follows_the_focus():
 async def test_tab_completes_a_path_and_then_moves_on(home):
     (home / "wallet").mkdir()
     (home / "wallet" / "README").touch()
+    (home / "wal.db").touch()
     async with filling() as app:
         await app.see("Password")
         await app.press("tab", "tab", "tab", *"~/wal")
@@ -56,3 +58,22 @@ async def test_a_download_under_way_offers_only_to_stop():
     async with showing("downloading") as app:
         await app.see("esc Stop")
         assert "━" in app.text and "Not now" not in app.text
+
+
+async def test_an_error_goes_once_a_field_is_changed():
+    async with filling() as app:
+        await app.see("Password")
+        await app.press("enter")
+        await app.see("✗")
+        await app.press("p")
+        await app.until(lambda: "✗" not in app.text)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="A backslash separates folders there.")
+async def test_a_wallet_may_be_dropped_on_the_terminal(standin, tmp_path):
+    wallet = standin.use_tls(tmp_path / "my wallets (2)")
+    async with filling() as app:
+        await app.see("Password")
+        await app.press("tab", "tab", "tab")
+        await app.paste(re.sub("[ ()]", r"\\\g<0>", str(wallet.zip)) + " ")
+        await app.until(lambda: app.app.screen.value("dsn").endswith("_low"))

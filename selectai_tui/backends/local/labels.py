@@ -36,6 +36,7 @@ DESCRIPTION = Request(
         ("Message: I moved to Oslo. / Is it cold there?", "About: The user's move to Oslo, and its weather."),
     ),
 )
+_EXAMPLES_TOPICS = ("oslo", "wine", "carpet", "tickets")
 _SOURCE_TURNS = 5
 _SOURCE_CHARACTERS = 200
 
@@ -103,4 +104,6 @@ class Labeller:
     async def _write(self, task: Request, message: str, limit: int) -> str:
         reply = await self._model.complete(task._replace(prompt=f"Message: {message}"), limit=limit + 20)
         line = reply.text.strip().partition("\n")[0]
+        if any(word in line.lower() and word not in message.lower() for word in _EXAMPLES_TOPICS):
+            line = message  # A small model may borrow from its examples.
         return one_line(re.sub(r"(?i)^\W*(title|about):", "", line).strip(' "“”*#'), limit)

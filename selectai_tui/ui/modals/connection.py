@@ -43,6 +43,7 @@ class ConnectionForm(Form[forms.Saved]):
         self._replacing = editing.name if editing else None
         self._form = forms.Form.of(editing) if editing else forms.Form(retention_days="")
         self._aliases = Paragraph(classes="note")
+        self._said_about: list[str] = []
 
     def compose_body(self) -> Iterable[Widget]:
         for name, (label, placeholder) in _FIELDS.items():
@@ -53,7 +54,7 @@ class ConnectionForm(Form[forms.Saved]):
                 id=name,
                 placeholder="as saved" if saved else placeholder,
                 password=secret,
-                suggester=PathSuggester() if name == "wallet" else None,
+                suggester=PathSuggester(".zip") if name == "wallet" else None,
             )
             yield Field(label, field)
             if name == "dsn":
@@ -65,7 +66,13 @@ class ConnectionForm(Form[forms.Saved]):
     def on_mount(self) -> None:
         self.run_worker(self._offer_aliases, group="aliases", exclusive=True)  # type: ignore[arg-type]
 
+    def say(self, text: str, kind: str = "muted") -> None:
+        super().say(text, kind)
+        self._said_about = [self.value(name) for name in _FIELDS]
+
     def on_input_changed(self, event: Input.Changed) -> None:
+        if not self.status.has_class("muted") and self._said_about != [self.value(name) for name in _FIELDS]:
+            self.status.show("")  # It was about other values.
         if event.input.id == "wallet":
             self.on_mount()
         elif event.input.id == "dsn":

@@ -111,20 +111,21 @@ class NameSuggester(SuggestFromList):
 
 
 class PathSuggester(Suggester):
-    """Completes a path. One that exists is left alone, so that Tab moves on."""
+    """Completes a folder, or a file with this suffix. One that exists is left alone, so that Tab moves on."""
 
-    def __init__(self) -> None:
+    def __init__(self, suffix: str = "") -> None:
         super().__init__(use_cache=False, case_sensitive=True)
+        self._suffix = suffix
 
     async def get_suggestion(self, value: str) -> str | None:
         return await in_daemon_thread(self._complete, value)
 
-    @staticmethod
-    def _complete(value: str) -> str | None:
+    def _complete(self, value: str) -> str | None:
         folder, start = os.path.split(value)
         with suppress(OSError, ValueError):
             found = (path for path in expanded(folder).iterdir() if path.name.startswith(start))
-            if start and (path := min(found, default=None)) and path.name != start:
+            fitting = (path for path in found if path.name.lower().endswith(self._suffix) or path.is_dir())
+            if start and (path := min(fitting, default=None)) and path.name != start:
                 return value + path.name[len(start) :] + (os.sep if path.is_dir() else "")
         return None
 
