@@ -60,6 +60,15 @@ async def test_a_download_under_way_offers_only_to_stop():
         assert "━" in app.text and "Not now" not in app.text
 
 
+async def test_aliases_may_arrive_while_the_form_is_being_taken_down():
+    async with filling() as app:
+        await app.see("Password")
+        form = app.app.screen
+        await form.remove_children()
+        await form._offer_aliases()
+        assert form.value("dsn") == ""
+
+
 async def test_an_error_goes_once_a_field_is_changed():
     async with filling() as app:
         await app.see("Password")

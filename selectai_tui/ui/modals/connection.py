@@ -44,19 +44,20 @@ class ConnectionForm(Form[forms.Saved]):
         self._form = forms.Form.of(editing) if editing else forms.Form(retention_days="")
         self._aliases = Paragraph(classes="note")
         self._said_about: list[str] = []
+        self._inputs: dict[str, Input] = {}  # A worker may outlive their removal, when a query would raise.
 
     def compose_body(self) -> Iterable[Widget]:
         for name, (label, placeholder) in _FIELDS.items():
             secret = name.endswith("password")
             saved = secret and self._replacing and (name == "password" or self._form.wallet)
-            field = LineInput(
+            self._inputs[name] = LineInput(
                 getattr(self._form, name),
                 id=name,
                 placeholder="as saved" if saved else placeholder,
                 password=secret,
                 suggester=PathSuggester(".zip") if name == "wallet" else None,
             )
-            yield Field(label, field)
+            yield Field(label, self._inputs[name])
             if name == "dsn":
                 yield self._aliases
         yield self.status
@@ -103,7 +104,7 @@ class ConnectionForm(Form[forms.Saved]):
         try:
             check_name(config, self.value("name").strip(), self._replacing)
         except SelectAIError:
-            self.set_focus(self._input("name"))
+            self.set_focus(self._inputs["name"])
             raise
 
     async def _keep(self) -> None:
@@ -115,13 +116,13 @@ class ConnectionForm(Form[forms.Saved]):
         try:
             profiles = await forms.try_form(form, self._replacing)
         except PasswordNeeded as needed:
-            field = self._input("password" if needed.secret is Secret.PASSWORD else "wallet_password")
+            field = self._inputs["password" if needed.secret is Secret.PASSWORD else "wallet_password"]
             field.clear()  # So that Enter, pressed again, cannot repeat it and lock the account.
             self.set_focus(field)
             if needed.rejected:
                 raise
             raise SelectAIError(f"The {needed.secret} is missing.", "Type it.") from None
-        self._input("profile").suggester = NameSuggester([p.name for p in profiles])
+        self._inputs["profile"].suggester = NameSuggester([p.name for p in profiles])
         self.say(f"✓ Connected. {_listing(profiles)}", "success")
 
     async def _tidy(self) -> forms.Form:
@@ -129,7 +130,7 @@ class ConnectionForm(Form[forms.Saved]):
         self._form = await forms.tidy_form(forms.Form(**{**asdict(self._form), **typed}))
         for name, text in typed.items():
             if self.value(name) == text != getattr(self._form, name):
-                self._input(name).value = getattr(self._form, name)
+                self._inputs[name].value = getattr(self._form, name)
         return self._form
 
     async def _tidy_quietly(self) -> None:
@@ -145,14 +146,14 @@ class ConnectionForm(Form[forms.Saved]):
             aliases = await forms.list_aliases(self.value("wallet"))
         except SelectAIError:  # The path is probably half typed. Testing will say if it is wrong.
             aliases = []
-        dsn = self._input("dsn")
+        dsn = self._inputs["dsn"]
         dsn.suggester = NameSuggester(aliases)
         self._aliases.set_classes("note").show(one_line(", ".join(aliases), 110))
         if aliases and not dsn.value and not dsn.has_focus:
             dsn.value = aliases[0]
 
-    def _input(self, name: str) -> Input:
-        return self.query_one(f"#{name}", Input)
+    def value(self, id: str) -> str:
+        return self._inputs[id].value
 
 
 def _may_hold_password(text: str) -> bool:
