@@ -209,6 +209,14 @@ class Workspace:
         chat.attributes = chat.attributes.updated(changes)
         self.changed(chat)
 
+    async def read_afresh(self, conversation_ids: Sequence[str]) -> list[ConversationInfo]:
+        """Those that still exist, as they are now."""
+        if len(conversation_ids) == 1:
+            await self.reread(self.chat_for(conversation_ids[0]))
+        else:
+            await self.refresh_list()
+        return [info for id in conversation_ids if (info := self.info(id))]
+
     async def drop(self, conversation_ids: Sequence[str]) -> None:
         for conversation_id in conversation_ids:
             await Conversation(self.backend, id=conversation_id).drop(force=True)

@@ -110,6 +110,17 @@ async def test_a_second_prompt_is_kept_until_the_first_is_answered(oracle_env):
         await app.see("echo: second")
 
 
+@pytest.mark.parametrize(("marks", "total"), [([], "2 turns"), (["space", "space"], "3 turns")])
+async def test_the_question_before_a_drop_counts_the_turns_afresh(oracle_env, marks, total):
+    oracle_env.add_conversation("Older", 1)
+    id = oracle_env.add_conversation("Shared", 1)
+    async with running() as app:
+        await app.quiet()
+        oracle_env.add_turn(id, "from another client", "noted")
+        await app.press("tab", *marks, "d")
+        await app.see(f"This deletes {total}")
+
+
 async def test_other_clients_changes_show_on_refresh_and_on_focus(oracle_env):
     from textual import events
 

@@ -93,14 +93,15 @@ async def test_with_the_database_down_everything_explains_itself_and_recovers(or
     oracle_env.add_conversation("Here", 1)
     async with running() as app:
         await app.open("Here")
+        await app.command("Drop this conv")
+        await app.reach("Confirm")
         oracle_env.refuse()
         oracle_env.cut()
+        await app.agree()
+        await app.told("Dropped 0 of 1")
         await app.press("f2", *"New name", "enter")
         await app.see("✗")
         await app.press("escape")
-        await app.command("Drop this conv")
-        await app.agree()
-        await app.told("Dropped 0 of 1")
         await app.press(*"hi", "enter")
         await app.until(lambda: app.chat.state is State.FAILED)
         assert app.draft == "hi"

@@ -115,8 +115,12 @@ async def drop_marked(screen: MainScreen) -> None:
         await _discard(screen, _pointed_chat(screen))
 
 
-async def _drop(screen: MainScreen, chosen: list[ConversationInfo]) -> None:
+async def _drop(screen: MainScreen, listed: list[ConversationInfo]) -> None:
     workspace = screen.workspace
+    # The question counts turns, and some may have come since the list was read.
+    chosen = await wait_for(screen.app, "Counting", workspace.read_afresh([info.id for info in listed]))
+    if not chosen:
+        return
     lines = [f"{one_line(info.title, 128)} · {plural(info.turn_count, 'turn')}" for info in chosen[:_NAMED]]
     if len(chosen) > _NAMED:
         lines.append(f"and {len(chosen) - _NAMED:,} more")
