@@ -15,13 +15,13 @@ Result = TypeVar("Result")
 async def in_daemon_thread(function: Callable[[*Args], Result], *args: *Args) -> Result:
     """Like `asyncio.to_thread`, whose threads the interpreter waits for at exit."""
     outcome: Future[Result] = Future()
+    outcome.set_running_or_notify_cancel()  # It runs even if the caller gives up before the thread starts.
 
     def run() -> None:
-        if outcome.set_running_or_notify_cancel():
-            try:
-                outcome.set_result(function(*args))
-            except BaseException as error:
-                outcome.set_exception(error)
+        try:
+            outcome.set_result(function(*args))
+        except BaseException as error:
+            outcome.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
     return await asyncio.wrap_future(outcome)
