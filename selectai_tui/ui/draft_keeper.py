@@ -16,7 +16,7 @@ from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, Traces
 
-_PAUSE = 0.1
+_FRAME, _PAUSE = 0.01, 0.1
 
 
 class DraftKeeper:
@@ -99,6 +99,7 @@ class DraftKeeper:
         await in_daemon_thread(self._store.close)
 
     async def _keep_up(self) -> None:
+        await asyncio.sleep(_FRAME)  # The key is shown first.
         while self._unwritten and await self.write():
             await asyncio.sleep(_PAUSE)
 
