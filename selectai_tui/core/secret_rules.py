@@ -50,7 +50,7 @@ _TERM = re.compile(
 )
 _PRODUCT = re.compile(
     r"""(?i)(?:oracle|windows|ubuntu|debian|rhel|java|python|apex|postgres(?:ql)?|mysql|office|android)
-    -?(?:\d\d?(?:\.\d+)*(?:[cgi]|ai)?|365) | .*(?:pbkdf2|hmac|argon2|oauth2|sha-?(?:256|512)).*""",
+    -?(?:\d\d?(?:\.\d+)*(?:[cgi]|ai)?|365) | (?:pbkdf2|hmac|argon2|oauth2)[\w-]*""",
     re.VERBOSE,
 )
 
@@ -169,7 +169,7 @@ RULES = (
         "password",
         _PASSWORD_WORDS,
         rf"(?:{'|'.join(_PASSWORD_WORDS)})[^\n]{{0,50}}?(?<![!-~])(?P<bare>{_STRONG}[a-z0-9][!#-&(-_a-~]{{7,64}})",
-        lambda value: _is_strong(value) and not _PRODUCT.fullmatch(value),
+        lambda value: _is_strong(value) and not _PRODUCT.fullmatch(value.rstrip("?:")),
     ),
     # A key with no prefix and no name. Lines of base64 are longer.
     _Rule("API key", ("",), r"""(?<![^\s"'`])(?P<key>[a-z0-9]{32,56})(?![^\s"'`.,])""", _is_jumbled),

@@ -10,7 +10,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from selectai_tui.core.records import Turn
-from selectai_tui.core.secret_rules import PLUGINS, RULES, is_random, is_real
+from selectai_tui.core.secret_rules import PLUGINS, RULES, is_real
 
 MASK = "••••••••"
 
@@ -63,7 +63,7 @@ def uses_of(value: str, text: str) -> list[Secret]:
         return []
     pattern = re.escape(value)
     if len(value) < _LONGER_THAN_A_WORD:
-        if not is_random(value):
+        if _is_ordinary(value):
             return [secret for secret in find_secrets(text) if text[secret.start : secret.end] == value]
         pattern = f"(?<![A-Za-z0-9]){pattern}(?![A-Za-z0-9])"
     return [Secret(*use.span(), "secret") for use in re.finditer(pattern, text)]
@@ -86,6 +86,11 @@ def masked_together(*texts: str) -> list[str]:
 def masked_turn(turn: Turn) -> list[str]:
     """Its prompt, its reply and its conversation's title."""
     return masked_together(turn.prompt, turn.response, turn.conversation_title)
+
+
+def _is_ordinary(value: str) -> bool:
+    is_word = value.replace("_", "").isalpha() and value in (value.lower(), value.upper(), value.capitalize())
+    return is_word or len(value) < 5
 
 
 def _merged(found: list[Secret]) -> list[Secret]:

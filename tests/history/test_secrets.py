@@ -70,6 +70,7 @@ SECRETS = [
     ("password => '§'", f":{key(18)}]"),
     ("postgresql://bob:§@db:5432/x", password("/")),
     ("My password is §", "Oracle19c"),
+    ("login §", "Xq7Hmac93kLp"),
 ]
 
 ORDINARY = [
@@ -104,7 +105,7 @@ ORDINARY = [
     "commit " + hexadecimal(40),
     "Sales in Asia rose; see the task-management-and-resource-planning-overview page.",
     "password policy in Oracle19c vs Oracle23ai",
-    "Use the login page on Windows11",
+    "Use the login page on Windows11?",
     "Is my password stored with PBKDF2WithHmacSHA512?",
     "the secret to Q3-2026 growth",
     "The max token is 4096tokens",
@@ -148,8 +149,12 @@ def test_no_key_is_checked_online(monkeypatch):
 def test_a_password_that_is_a_word_is_known_only_where_it_is_used_as_one():
     text = "sales by region, as in sqlplus sales/sales@db"
     assert masked(text, uses_of("sales", text)) == f"sales by region, as in sqlplus sales/{MASK}@db"
-    text = "is Zebra9 good, or Zebra99?"
-    assert masked(text, uses_of("Zebra9", text)) == f"is {MASK} good, or Zebra99?"
+
+
+@pytest.mark.parametrize("value", ["Zebra9", "xKqPzWmRtLvB", "Tiger_Lily_Q", "kT9(xq2Lp", "Ab3.Xy9zQ"])
+def test_any_other_password_is_known_wherever_it_stands_alone(value):
+    text = f"is {value} good, or {value}9?"
+    assert masked(text, uses_of(value, text)) == f"is {MASK} good, or {value}9?"
 
 
 def test_both_passwords_of_a_change_are_masked():
