@@ -21,10 +21,18 @@ _DELIVERED_AS = {
     "ctrl+i": "Tab",
     "ctrl+left_square_bracket": "Escape",
 }
-_SPELLINGS = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown", "del": "delete", "return": "enter"}
+_SPELLINGS = {
+    "esc": "escape",
+    "pgup": "pageup",
+    "pgdn": "pagedown",
+    "del": "delete",
+    "return": "enter",
+    "@": "@",
+}
 # Other combinations need the kitty keyboard protocol, which tmux and many terminals lack.
 _DELIVERED_EVERYWHERE = re.compile(
-    r"""[^+]+ | shift\+tab | alt\+[ac-eg-z] | ctrl\+(?:[a-z]|underscore|backslash|right_square_bracket)
+    r"""[^+]+ | shift\+tab | alt\+[ac-eg-z] | ctrl\+(?:[a-z@]|underscore|backslash|right_square_bracket)
+    | ctrl\+circumflex_accent
     | (?:(?:alt|ctrl|shift)\+)+(?:f\d+|up|down|left|right|home|end|pageup|pagedown|insert|delete)""",
     re.VERBOSE,
 )
@@ -64,7 +72,7 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
         elif not any(map(_DELIVERED_EVERYWHERE.fullmatch, names)):
             problems.append(f"{id}: not every terminal delivers {names[0]}, so list a second key too.")
         else:
-            keymap[id] = ",".join(names)
+            keymap[id] = ",".join(map(_named, names))
     # Taking one change back restores a default, which may clash in its turn.
     while clash := _first_clash(keymap):
         changed, other, name = clash
@@ -76,11 +84,13 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
 def _textual_name(written: str) -> str:
     """Also from how people write keys, and how the footer does: Ctrl-S, ^s, Esc."""
     if len(written) == 1:
-        return _character_to_key(written)
+        return written
     *modifiers, key = re.split(r"[-+](?=.)", re.sub(r"^\^", "ctrl+", written.lower()))
-    return "+".join(
-        [*sorted(modifiers), _character_to_key(key) if len(key) == 1 else _SPELLINGS.get(key, key)]
-    )
+    return "+".join([*sorted(modifiers), _SPELLINGS.get(key) or _named(key)])
+
+
+def _named(key: str) -> str:
+    return _character_to_key(key) if len(key) == 1 else key
 
 
 def _editing_keys() -> set[str]:

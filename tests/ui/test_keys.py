@@ -62,6 +62,11 @@ def test_ids_are_unique_and_every_flow_exists():
         ({"search": "ctrl+space"}, {}, "not every terminal"),
         ({"switch": "alt+f"}, {}, "not every terminal"),
         ({"search": "Ctrl+/,alt+r"}, {"search": "ctrl+slash,alt+r"}, ""),
+        (
+            {"switch": "ctrl+space,ctrl+@", "copy_reply": "§"},
+            {"switch": "ctrl+space,ctrl+@", "copy_reply": "section_sign"},
+            "",
+        ),
         ({"help": "ctrl+["}, {}, "as Escape"),
         ({"switch": "ctrl+w"}, {}, "ctrl+w is needed for editing"),
         ({"help": "?"}, {}, "needed for typing"),
