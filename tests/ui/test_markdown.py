@@ -136,6 +136,11 @@ def test_a_line_longer_than_a_piece_is_copied_as_one(line, action, reply, expect
     assert turn.startswith(f"{line}\n\n{expected.format(line)}")
 
 
+def test_a_table_or_code_just_after_a_long_line_keeps_its_heading():
+    assert "Region" in shown(f"{LONG_LINES['words']}\n|Region|\n|-|\n|EU|")
+    assert "python" in shown(f"{LONG_LINES['words']}\n```python\nx\n```")
+
+
 def test_a_long_cell_leaves_its_table_whole():
     text = shown(f"|a|b|\n|-|-|\n|1|{LONG_LINES['words']}|\n|2|last|")
     assert "|" not in text and text.count("word") == 2500 and text.splitlines()[-1].split() == ["2", "last"]

@@ -78,7 +78,7 @@ class _Renderer:
     def __init__(self, piece: Piece, palette: Palette) -> None:
         self._piece = piece
         self._palette = palette
-        self._carried_on = piece.continues  # Until the first block is drawn.
+        self._carried_on = piece.reopens  # Until the first block is drawn.
         self._escapes = ""  # The characters that a backslash escapes, in the text being drawn.
 
     def blocks(self, tokens: Sequence[Token], width: int, *, tight: bool = False) -> list[Line]:

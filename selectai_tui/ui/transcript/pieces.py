@@ -19,6 +19,7 @@ _TABLE_RULE = re.compile(r" {0,3}\|? *:?-+:? *(?:\| *:?-+:? *)*\|? *")
 class Piece(NamedTuple):
     text: str
     continues: bool = False  # It carries on the block that the piece before it began.
+    reopens: bool = False  # It starts with a copy of that block's fence or heading row.
     column_widths: tuple[int, ...] = ()  # Of the whole table, so that its pieces line up.
     joint: str = "\n"  # What the cut before it took out: less, in the middle of a line.
     inline: bool = False  # The rest of a line of prose, where a dash or a hash starts no block.
@@ -43,14 +44,15 @@ def markdown_pieces(text: str) -> list[Piece]:
     lines = text.split("\n")
     pieces: list[Piece] = []
     held: list[str] = []
-    size, continues, joint = 0, False, "\n"
+    size, continues, reopens, joint = 0, False, False, "\n"
     fence: re.Match[str] | None = None
 
     def cut(*, inside: bool) -> None:
-        nonlocal held, size, continues, joint
+        nonlocal held, size, continues, reopens, joint
         if any(map(str.strip, held)):
-            pieces.append(Piece("\n".join(held), continues and bool(held[0].strip()), joint=joint))
+            pieces.append(Piece("\n".join(held), continues and bool(held[0].strip()), reopens, joint=joint))
             continues = inside
+        reopens = fence is not None
         held, size, joint = [f"{fence[1][:3]}{fence[2]}{fence[3]}"] if fence else [], 0, "\n"
 
     index = 0
@@ -105,7 +107,7 @@ def _table_pieces(lines: list[str]) -> Iterator[Piece]:
             widths[column] = max(widths[column], len(cell) if cell.isascii() else cell_len(cell))
     step = max(1, min(25, len(rows) * _TOO_MUCH // sum(map(len, lines))))
     for start in range(0, len(rows) or 1, step):
-        yield Piece("\n".join([head, rule, *rows[start : start + step]]), start > 0, tuple(widths))
+        yield Piece("\n".join([head, rule, *rows[start : start + step]]), start > 0, start > 0, tuple(widths))
 
 
 def _cells(row: str) -> list[str]:
