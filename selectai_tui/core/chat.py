@@ -36,6 +36,7 @@ class Owner(Protocol):
     """What a chat needs from the workspace that holds it."""
 
     calls_linger: bool
+    new_attributes: Attributes
 
     @property
     def backend(self) -> Backend: ...
@@ -80,10 +81,13 @@ class Chat(Drafting):
     @property
     def is_blank(self) -> bool:
         """Whether closing it would lose nothing."""
-        named = self.attributes.title is not None and not self.temporary
-        return not (
-            self.id or self.draft or named or any(e.state is not State.FAILED for e in self.exchanges)
-        )
+        in_use = self.id or self.draft or any(e.state is not State.FAILED for e in self.exchanges)
+        return not (in_use or self.own_attributes)
+
+    @property
+    def own_attributes(self) -> Attributes | None:
+        """Those that the user chose for it, if any."""
+        return None if self.temporary or self.attributes == self._owner.new_attributes else self.attributes
 
     @property
     def state(self) -> State:

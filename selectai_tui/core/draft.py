@@ -15,7 +15,7 @@ def tag(prompt: str) -> int:
 class Drafting:
     def __init__(self) -> None:
         self.draft = ""
-        self._chosen_action = Action.CHAT
+        self.chosen_action = Action.CHAT
         self.draft_action: Action | None = None  # Came with text that was put back, and goes with it.
         self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
         self.origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
@@ -24,17 +24,18 @@ class Drafting:
 
     @property
     def action(self) -> Action:
-        return self.draft_action or self._chosen_action
+        return (self.draft_action if self.draft else None) or self.chosen_action
 
     def choose_action(self, action: Action) -> None:
-        self._chosen_action, self.draft_action = action, None
+        self.chosen_action, self.draft_action = action, None
 
-    def write(self, text: str, *, recalled: bool = False) -> None:
+    def write(self, text: str, *, recalled: bool = False, undone: bool = False) -> None:
+        if not (self.draft or undone):
+            self.draft_action = None
         self.draft, self.recalled = text, recalled
         self.origin = (tag(text) if recalled else self.origin) if text else None
-        self.draft_action = self.draft_action if text else None
 
-    def give_back(self, text: str, action: Action) -> None:
+    def give_back(self, text: str, action: Action | None) -> None:
         """Put `text` in the draft, ahead of anything typed since."""
         if text and not self.holds_block(text):
             self.write(f"{text}\n\n{self.draft}" if self.draft.strip() else text)

@@ -148,7 +148,9 @@ class Workspace:
         """Unless the user has left `early`, open the last conversation in its place, with its draft."""
         if self.conversations and early is self.current:
             latest = self.chat_for(self.conversations[0].id)
-            latest.give_back(early.draft, early.action)
+            if early.draft:
+                latest.choose_action(early.chosen_action)
+                latest.give_back(early.draft, early.draft_action)
             latest.queued, early.draft = early.queued, ""
             self.changed(early)
             self.visit(latest)
@@ -280,6 +282,8 @@ class Workspace:
 
     def lost(self, chat: Chat) -> None:
         title, worth_telling = self.title(chat), chat is self.current or bool(chat.draft)
+        if not chat.draft:  # They were meant for the conversation that is gone.
+            chat.attributes = self.new_attributes
         chat.unbind()
         if worth_telling and self.listener:
             self.listener.chat_lost(title, chat)

@@ -50,6 +50,7 @@ class Draft(NamedTuple):
     action: Action = Action.CHAT
     origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
     attributes: Attributes | None = None  # Chosen for a conversation that has no turn yet.
+    text_action: Action | None = None  # One that goes with this text alone.
 
     @property
     def is_empty(self) -> bool:
@@ -235,7 +236,8 @@ def _decode(stored: dict[str, Any]) -> _Stored:
             **sent | {"action": Action(sent["action"]), "sent": time_sent, "follows": follows}
         )
     attributes = Attributes(**stored["attributes"]) if stored["attributes"] else None
-    draft = Draft(stored["text"], in_flight, Action(stored["action"]), stored["origin"], attributes)
+    action, text_action = Action(stored["action"]), stored["text_action"] and Action(stored["text_action"])
+    draft = Draft(stored["text"], in_flight, action, stored["origin"], attributes, text_action)
     return _Stored(stored["key"], draft, stored["owner"])
 
 

@@ -11,7 +11,7 @@ from selectai_tui.core.chat import Chat
 from selectai_tui.core.errors import FileProblem
 from selectai_tui.core.exchanges import Exchange
 from selectai_tui.core.prompts import Prompt
-from selectai_tui.core.records import Attributes, Turn
+from selectai_tui.core.records import Turn
 from selectai_tui.core.threads import in_daemon_thread
 from selectai_tui.core.workspace import Workspace
 from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, Traces
@@ -35,12 +35,14 @@ class DraftKeeper:
         for key, draft in (await in_daemon_thread(self._store.take_over)).items():
             if not key.startswith(NEW):
                 chat = workspace.chat_for(key)
+            # Attributes alone would apply unseen to whatever is asked first.
+            elif into_current and workspace.current.is_blank and (draft.text or draft.in_flight):
+                chat = workspace.current
             else:
-                chat = (
-                    workspace.current if into_current and workspace.current.is_blank else workspace.new_chat()
-                )
+                chat = workspace.new_chat()
             self._noted[chat.name] = key, draft
-            chat.give_back(draft.text, draft.action)
+            chat.choose_action(draft.action)
+            chat.give_back(draft.text, draft.text_action)
             chat.origin, chat.attributes = draft.origin, draft.attributes or chat.attributes
             if sent := draft.in_flight:
                 exchange = Exchange(Prompt(sent.action, sent.text), None, sent.sent)
@@ -50,7 +52,7 @@ class DraftKeeper:
             workspace.changed(chat)
 
     def note(self, chat: Chat) -> None:
-        draft = _saved_form(chat, self._workspace.new_attributes)
+        draft = _saved_form(chat)
         old_key, old = self._noted.get(chat.name, (chat.key, Draft()))
         if (old_key, old) == (chat.key, draft):
             return
@@ -115,12 +117,12 @@ class DraftKeeper:
         return not self._failing
 
 
-def _saved_form(chat: Chat, usual: Attributes) -> Draft:
+def _saved_form(chat: Chat) -> Draft:
     in_flight = None
     if sent := chat.in_flight:
         action, text = sent.prompt
         in_flight = InFlight(text, action, sent.sent, sent.follows, sent.given_back, sent.made_conversation)
     is_new = not chat.id or (sent and sent.made_conversation)
-    attributes = chat.attributes if is_new and chat.attributes != usual else None
-    draft = Draft("" if chat.recalled else chat.draft, in_flight, chat.action, chat.origin, attributes)
-    return Draft() if chat.temporary or chat.is_blank or draft.is_empty else draft
+    text, attributes = "" if chat.recalled else chat.draft, chat.own_attributes if is_new else None
+    draft = Draft(text, in_flight, chat.chosen_action, chat.origin, attributes, chat.draft_action)
+    return Draft() if chat.temporary or draft.is_empty else draft

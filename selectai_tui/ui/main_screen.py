@@ -150,11 +150,11 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.transcript.redraw()
             self._frame.show_prompt_border()
 
-    def _draft_edited(self, text: str, recalled: bool) -> None:
+    def _draft_edited(self, text: str, recalled: bool, undone: bool) -> None:
         chat = self.workspace.current
         if text and not chat.draft and self.workspace.listed:
             self.workspace.start(self.workspace.backend.warm_up())  # The line may have died while idle.
-        chat.write(text, recalled=recalled)
+        chat.write(text, recalled=recalled, undone=undone)
         self.link.drafts.note(chat)
         self._frame.show_prompt_border()
 

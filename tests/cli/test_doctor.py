@@ -93,6 +93,7 @@ def test_live_reports_what_the_database_does_and_leaves_nothing(cli, standin, ot
 @pytest.mark.parametrize(("deaf", "answer"), [(False, "leaves no turn"), (True, "still leaves its turn")])
 async def test_live_tells_whether_an_interrupt_stops_a_call(cli, standin, monkeypatch, deaf, answer):
     standin.deaf, gate = deaf, standin.hold(unknowns.SLOW_PROMPT)
+    monkeypatch.setattr(unknowns, "INTERRUPT_AFTER_SECONDS", 4)  # The prompt must have arrived by then.
     if not deaf:
         monkeypatch.setattr(unknowns, "WATCH_SECONDS", 1)
     running = asyncio.create_task(asyncio.to_thread(cli, "doctor", "--live"))

@@ -235,6 +235,7 @@ async def test_removing_a_cancelled_first_prompt_leaves_no_empty_conversation(or
         await app.press(*"slow", "enter")
         await gate.arrived
         await app.press("escape", "shift+tab", "d")
+        await app.see("created for it goes too")
         await app.agree()
         await oracle_env.until(lambda: not oracle_env.conversations())
         assert app.draft == "slow"
@@ -260,8 +261,40 @@ async def test_a_new_chats_attributes_outlast_a_restart_until_it_is_discarded(or
         await app.press("f2", *"Mine", "tab", *"About it", "tab", "backspace", "3", "enter")
         await app.reach("MainScreen")
     async with running() as app:
-        await app.until(lambda: app.chat.attributes == Attributes("Mine", "About it", 3))
+        await app.see("Mine")
+        assert app.chat.own_attributes is None
+        await app.open("Mine")
+        assert app.chat.attributes == Attributes("Mine", "About it", 3)
         await app.command("Drop this conversation")
         await app.agree()
         await app.until(lambda: "Mine" not in app.text)
     assert list(drafts_dir().rglob("*.json")) == []
+
+
+async def test_attributes_end_with_a_conversation_that_is_dropped_elsewhere(oracle_env):
+    async with running() as app:
+        await app.press("f2", *"Mine", "enter")
+        await app.reach("MainScreen")
+        await app.ask("hi")
+        await app.quiet()
+        oracle_env.drop_conversation(app.chat.id)
+        await app.press("f5")
+        await app.told("dropped elsewhere")
+    assert list(drafts_dir().rglob("*.json")) == []
+
+
+async def test_undo_and_a_restart_keep_both_the_chosen_action_and_a_returned_prompts(oracle_env):
+    oracle_env.add_conversation("Here", 1)
+    oracle_env.reply("why", error=NOT_FOUND)
+    async with running(resume=True) as app:
+        await app.see("answer 1")
+        await app.press("ctrl+t", *"select ai showsql why", "enter")
+        await app.see("region")
+        await app.press("ctrl+u")
+        assert app.chat.action == "runsql"
+        await app.press("ctrl+z")
+        assert (app.draft, app.chat.action) == ("why", "showsql")
+    async with running(resume=True) as app:
+        await app.until(lambda: (app.draft, app.chat.action) == ("why", "showsql"))
+        await app.press("ctrl+u", "x")
+        assert app.chat.action == "runsql"

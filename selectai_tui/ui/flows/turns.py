@@ -147,6 +147,8 @@ async def delete_turns(screen: MainScreen) -> None:
     why = "The database does not hold it."
     if chat.temporary:
         why = "The model will remember it until this chat ends."
+    elif chat.id and len(chat.entries()) == 1 and chat.exchanges[0].made_conversation:
+        why = "The conversation that was created for it goes too, with any answer that is still on its way."
     elif entry.state is State.UNKNOWN:
         why = "It may yet be stored, and would then come back."
     body = [Paragraph(why), Paragraph(one_line(entry.prompt, 200), classes="quote")]

@@ -38,9 +38,9 @@ class PromptBox(Editor):
     BINDINGS = PROMPT.bindings()
 
     def __init__(
-        self, on_edit: Callable[[str, bool], None], earlier_prompts: Callable[[], Sequence[str]]
+        self, on_edit: Callable[[str, bool, bool], None], earlier_prompts: Callable[[], Sequence[str]]
     ) -> None:
-        """`on_edit(text, recalled)` is a call and not a message, so that the draft is never out of date."""
+        """`on_edit(text, recalled, undone)` is a call, not a message, so that the draft is never stale."""
         super().__init__(classes="pane", highlight_cursor_line=False)
         self.cursor_blink = False
         self._on_edit = on_edit
@@ -67,7 +67,7 @@ class PromptBox(Editor):
 
     def undo(self) -> None:
         super().undo()
-        self._edited()
+        self._edited(undone=True)
 
     def redo(self) -> None:
         super().redo()
@@ -102,7 +102,7 @@ class PromptBox(Editor):
         if index < len(prompts):
             self.show(prompts[index] if index >= 0 else "")
             self._recalled = index if index >= 0 else None
-            self._on_edit(self.whole_text, index >= 0)
+            self._on_edit(self.whole_text, index >= 0, False)
 
     def _fold(self, text: str, present: int = 0) -> str:
         if len(text) + present <= _FOLD_OVER or len(text) < _FOLD_OVER // 20:
@@ -117,6 +117,6 @@ class PromptBox(Editor):
         index = ord(token[0]) - _FIRST_TOKEN
         return self._folded[index] if index < len(self._folded) else token[0]
 
-    def _edited(self) -> None:
+    def _edited(self, *, undone: bool = False) -> None:
         self._recalled, self.whole_text = None, _TOKEN.sub(self._unfold, self.text)
-        self._on_edit(self.whole_text, False)
+        self._on_edit(self.whole_text, False, undone)
