@@ -20,6 +20,7 @@ def run_app(
     connection: str | None = None, local: bool = False, profile: str | None = None, resume: bool = False
 ) -> int:
     gc.disable()  # Start-up makes many objects and no garbage. The app turns it on again when idle.
+    gc.set_threshold(10_000)  # At Python's own, a full collection holds up every few frames.
     os.environ.setdefault("TEXTUAL_FPS", "240")  # At 60, an answer can wait 30 ms for its frame.
     sys.setswitchinterval(0.001)  # A frame takes the lock many times, each behind any working thread.
     config = load_config()

@@ -13,7 +13,8 @@ import pytest
 from tests.bench.workload import LARGE
 from tests.terminal import Terminal
 
-ESC, HOME, END, PAGE_UP, BACK_TAB, DOWN = "\x1b", "\x1b[H", "\x1b[F", "\x1b[5~", "\x1b[Z", "\x1b[B"
+ESC, HOME, END, PAGE_UP, BACK_TAB = "\x1b", "\x1b[H", "\x1b[F", "\x1b[5~", "\x1b[Z"
+UP, DOWN = "\x1b[A", "\x1b[B"
 F1, F2, F3, F8 = "\x1bOP", "\x1bOQ", "\x1bOR", "\x1b[19~"
 NEW, SWITCH, PALETTE, SEARCH = "\x0e", "\x0f", "\x10", "\x12"
 
@@ -93,7 +94,8 @@ def test_reading(setup):
             tour.time(name, key, marker)
             tour.rest(ESC)
         tour.rest(PALETTE, "Choose the theme", "\r")
-        tour.worst("Preview a theme", [DOWN] * 6, quiet=0.3, last=True)
+        tour.worst("Preview a theme, until the cursor moves", [DOWN] * 6, quiet=0.3)
+        tour.worst("The same, until all is restyled", [UP] * 6, quiet=0.3, last=True)
         tour.rest(ESC, SEARCH)
         tour.time("Search, with its pause", "a needle", "1 found")
         tour.time("Jump to the match", "\r", "FOUNDIT")

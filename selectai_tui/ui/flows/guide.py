@@ -66,15 +66,19 @@ async def choose_theme(screen: MainScreen) -> None:
     for theme in themes:
         app.register_theme(theme)
 
-    def preview(name: str) -> None:
-        app.theme = name
+    def preview() -> None:
+        if picker.is_active and (option := picker.rows.highlighted):
+            app.theme = option.value
+
+    def point_at(_: str) -> None:
+        picker.call_after_refresh(preview)  # Restyling is slow, so the cursor moves first.
 
     options = [
         Option(t.name, t.name, "", "your terminal's" if t.ansi else "dark" if t.dark else "light")
         for t in themes
     ]
     start = next((index for index, theme in enumerate(themes) if theme.name == before), 0)
-    picker = Picker("Theme", options, start=start, on_highlight=preview)
+    picker = Picker("Theme", options, start=start, on_highlight=point_at)
     picker.add_class("see-through")
     chosen = await app.push_screen_wait(picker)
     app.theme = chosen or before
