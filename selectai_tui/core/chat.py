@@ -266,7 +266,8 @@ class Chat(Drafting):
             self.give_back(exchange.prompt.text, exchange.prompt.action)
             exchange.given_back = True
         if unknown:
-            exchange.error = OutcomeUnknown(error.title, _WATCHING * self._owner.calls_linger, error.details)
+            remedy = _WATCHING if self._owner.calls_linger else ""
+            exchange.error = OutcomeUnknown(error.title, remedy, error.details)
             if exchange.turn_id:
                 self._arrived_late(exchange)
             self._owner.start(self._watch(exchange))

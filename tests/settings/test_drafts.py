@@ -7,7 +7,7 @@ import pytest
 
 from selectai_tui.core.draft import tag
 from selectai_tui.core.errors import FileProblem
-from selectai_tui.core.records import Action, Turn
+from selectai_tui.core.records import Action, Attributes, Position, Turn
 from selectai_tui.settings.drafts import Draft, Drafts, InFlight
 from selectai_tui.settings.paths import drafts_dir
 
@@ -24,6 +24,18 @@ def test_text_and_a_prompt_in_flight_come_back_exactly():
     assert Drafts("a").load_all() == {"../id": draft}
     assert Drafts("b").load_all() == {}
     assert os.name == "nt" or [path.stat().st_mode & 0o777 for path in files()] == [0o600]
+
+
+def test_a_draft_of_the_first_format_opens():
+    Drafts("a").save("id", Draft("any"))
+    files()[0].write_text("""{"format": 1, "key": "id", "owner": "", "replaces": [], "text": "why",
+        "action": "runsql", "text_action": "showsql", "origin": 7, "attributes": {"title": "Mine"},
+        "in_flight": {"text": "total revenue", "action": "runsql", "sent": "2026-05-01T12:00:00+00:00",
+            "follows": ["2026-05-01T12:00:00+00:00", "T1"], "given_back": true,
+            "made_conversation": true}}""")
+    sent = SENT._replace(follows=Position(SENT.sent, "T1"), given_back=True, made_conversation=True)
+    draft = Draft("why", sent, Action.RUNSQL, 7, Attributes("Mine"), Action.SHOWSQL)
+    assert Drafts("a").load_all() == {"id": draft}
 
 
 def test_one_file_a_draft_and_none_once_it_is_empty():
