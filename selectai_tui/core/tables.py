@@ -6,7 +6,8 @@ import json
 import re
 from array import array
 from collections.abc import Callable, Iterable, Sequence
-from datetime import date, datetime
+from contextlib import suppress
+from datetime import UTC, date, datetime
 from decimal import Decimal
 from heapq import merge
 from operator import itemgetter
@@ -24,6 +25,7 @@ _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]|^\s|\s$|^$')
 _MARKDOWN = re.compile(r"[\\`*\[\]<>|~&]|(?<![^\W_])_|_(?![^\W_])")
 _LINE_END = re.compile(r"\r\n?|\n")
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)[T ](\d\d:\d\d:\d\d(?:\.\d+)?)")
+_ZONED_MOMENT = re.compile(_MOMENT.pattern + r"(?:Z|[+-]\d\d:\d\d)")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PLAIN_LETTERS = str.maketrans({"æ": "ae", "œ": "oe", "ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h"})
 _encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -136,7 +138,7 @@ def filter_rows(rows: Iterable[Row], text: str) -> list[Row]:
 
 
 def sort_rows(rows: Sequence[Row], column: int, *, descending: bool = False) -> list[Row]:
-    """A stable sort: numbers by value, then other cells alphabetically. NULL is always last."""
+    """A stable sort: numbers by value, times by instant, other cells alphabetically. NULL is always last."""
     numbers = [row for row in rows if isinstance(row[column], Decimal)]
     texts = [row for row in rows if isinstance(row[column], str | bool)]
     numbers = _sorted(numbers, itemgetter(column), descending)
@@ -146,6 +148,9 @@ def sort_rows(rows: Sequence[Row], column: int, *, descending: bool = False) -> 
 
 
 def _alphabetical(text: str) -> str:
+    if _ZONED_MOMENT.fullmatch(text):
+        with suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(text).astimezone(UTC).isoformat(" ", "microseconds")
     if text.isascii():
         return text.lower()
     # Accents only break ties.

@@ -94,6 +94,12 @@ def test_text_stays_text_in_markdown(text):
     assert "".join(piece.content for piece in cell) == text.strip()
 
 
+def test_times_in_different_zones_sort_by_their_instant():
+    times = ["0001-01-01 00:00:00+09:00", "2026-05-02 01:00:00+09:00", "2026-05-01T17:00:00Z"]
+    times += ["2026-05-01 17:00:00.5+00:00", "2026-05-01 14:00:00-03:30", "2026-13-45 00:00:00Z"]
+    assert sort_rows([(time,) for time in reversed(times)], 0) == [(time,) for time in times]
+
+
 def test_sorting_puts_null_last_both_ways():
     rows = [(cell,) for cell in (None, "b", Decimal(10), "A", Decimal(9))]
     assert [row[0] for row in sort_rows(rows, 0)] == [9, 10, "A", "b", None]

@@ -181,7 +181,7 @@ async def test_a_query_runs_read_only_and_hands_the_line_back_as_it_was(standin,
     standin.add_table("t", {"n": "NUMBER", "text": "CLOB"}, [(0.1, "é" * 50_000), (2**62 + 1, None)])
     table = await backend.run_query("SELECT n, text FROM t;")
     assert table == (("N", "TEXT"), [(Decimal("0.1"), "é" * 50_000), (Decimal(2**62 + 1), None)], False)
-    await failure(SelectAIError, backend.run_query("SELECT nothing FROM t"))
+    await failure(SelectAIError, backend.run_query("SELECT n / 0 FROM t"))
     await backend.create_conversation(Attributes())
     assert [(s.read_only, s.autocommit) for s in standin.executed("FROM t|CREATE")] == [
         (True, False),
@@ -208,9 +208,51 @@ async def test_many_rows_come_in_batches_up_to_the_cap(standin, backend):
     assert standin.round_trips > 100
 
 
-async def test_a_column_that_lost_its_time_zone_says_so(backend):
-    table = await backend.run_query("SELECT SYSTIMESTAMP AS zoned, SYSDATE AS plain FROM dual")
-    assert table.columns == ("ZONED (zone dropped)", "PLAIN")
+ZONED_TIMES = ["2026-05-01 10:00:00+09:00", "2026-05-01 10:00:00.250000+00:00", "2026-05-01 10:00:00-03:30"]
+
+
+@pytest.fixture
+def calls_table(standin):
+    columns = {"made": "TIMESTAMP WITH TIME ZONE", "cost": "NUMBER", "note": "CLOB"}
+    times = [None, *map(datetime.fromisoformat, reversed(ZONED_TIMES))]
+    standin.add_table("calls", columns, [(time, 0.1, "é") for time in times])
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT * FROM calls ORDER BY made",
+        "WITH c AS (SELECT * FROM calls) SELECT made, cost, note FROM c ORDER BY 1 -- Oldest first.",
+    ],
+)
+async def test_times_keep_their_zones_and_the_query_runs_once(standin, backend, calls_table, query):
+    table = await backend.run_query(query)
+    assert table.columns == ("MADE", "COST", "NOTE")
+    assert table.rows == [(time, Decimal("0.1"), "é") for time in [*ZONED_TIMES, None]]
+    assert [statement.read_only for statement in standin.executed("FROM calls")] == [True]
+    capped = await backend.run_query(query, limit=3)
+    assert (capped.rows, capped.truncated) == (table.rows[:3], True)
+
+
+@pytest.mark.parametrize("name", ['"{0} it\'s :x"', '"made"', ""])
+async def test_a_time_keeps_its_zone_under_any_name(backend, calls_table, name):
+    assert (await backend.run_query(f"SELECT MIN(made) {name} FROM calls")).rows == [(ZONED_TIMES[0],)]
+
+
+@pytest.mark.parametrize("other", ["cost AS made", "'\"'"])
+async def test_a_query_that_cannot_be_enclosed_runs_as_typed_and_says_what_is_lost(
+    standin, backend, calls_table, other
+):
+    query = f"SELECT made, {other} FROM calls WHERE made IS NOT NULL"
+    table = await backend.run_query(query)
+    assert (table.columns[0], table.rows[0][0]) == ("MADE (zone dropped)", "2026-05-01 10:00:00")
+    assert [statement.sql for statement in standin.executed("FROM calls")] == [query]
+
+
+async def test_a_query_without_zones_is_sent_as_typed(standin, backend, calls_table):
+    for _ in range(2):
+        assert (await backend.run_query("select cost, note from calls")).rows[0] == (Decimal("0.1"), "é")
+    assert {statement.sql for statement in standin.executed("from calls")} == {"select cost, note from calls"}
 
 
 async def test_a_first_column_called_ai_is_no_prompt(backend):

@@ -1,9 +1,10 @@
 """Runs one session's SQL."""
 
 import sqlite3
-from datetime import timedelta
+from datetime import UTC, timedelta
 from typing import NamedTuple
 
+from seerdb.common.sqltext import placeholder_count
 from seerdb.server import BackendError
 
 from tests.standin.errors import ora, unsupported
@@ -13,11 +14,13 @@ from tests.standin.schema import (
     INTERVAL,
     NUMBER,
     TEXT,
+    ZONED,
     from_sqlite,
+    instant,
     to_sqlite,
     type_of_value,
 )
-from tests.standin.sqlfunctions import FUNCTIONS, concatenate, sqlite_name
+from tests.standin.sqlfunctions import FUNCTIONS, concatenate, moment_to_char, sqlite_name
 from tests.standin.store import OWNER
 from tests.standin.translate import translate
 
@@ -40,6 +43,7 @@ class Engine:
             self._define(name, function, deterministic=True)
         self._define("SYS_CONTEXT", self._context)
         self._define("SLOW", lambda seconds: session.line.wait(seconds) or seconds)
+        self._define("ZONED_TO_CHAR_", lambda value, *mask: moment_to_char(self._zoned(value), *mask))
         self._define("CONCATENATE_", concatenate, takes_null=True)
         self._define("PACKAGE_", self._call_package, takes_null=True)
 
@@ -53,6 +57,10 @@ class Engine:
 
     def close(self):
         self._db.close()
+
+    def columns(self, sql):
+        unbound = (None,) * placeholder_count(sql)
+        return translate(sql, unbound, self._visible_tables(), self._standin.version).columns
 
     def run(self, sql, values=()):
         bind_types = tuple(map(type_of_value, values))
@@ -75,8 +83,15 @@ class Engine:
         if len(rows) > MOST_ROWS:
             raise unsupported(f"more than {MOST_ROWS:,} rows")
         kinds = [kind for _, kind in translation.columns]
-        result = Rows(translation.columns, [tuple(map(from_sqlite, row, kinds)) for row in rows], changed)
+        convert = self._from_sqlite if self._standin.store.zones else from_sqlite
+        result = Rows(translation.columns, [tuple(map(convert, row, kinds)) for row in rows], changed)
         return _with_interval_retention(result) if self._standin.retention_as_interval else result
+
+    def _from_sqlite(self, value, kind):
+        return self._zoned(value) if kind == ZONED and value is not None else from_sqlite(value, kind)
+
+    def _zoned(self, value):
+        return instant(value).astimezone(self._standin.store.zones.get(value, UTC))
 
     def _visible_tables(self):
         standin = self._standin

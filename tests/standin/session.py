@@ -134,6 +134,10 @@ class Session:
                 self.line.hang_up()
             return result
 
+    def describe(self, sql):
+        """Parse a query without running it."""
+        return [describe(*column) for column in self.engine.columns(sql)]
+
     def _take_fault(self, sql):
         with self.standin.lock:
             for fault in self.standin.faults:

@@ -13,6 +13,7 @@ serving = threading.local()  # .session is the one that this thread serves.
 _VERIFIER_10G = 0x939
 _stock_answer_query = session._answer_query
 _stock_mint_locator = tns.mint_column_lob_locator
+_stock_parse_options = tns.parse_options
 
 
 def _answer_query(stream, backend, request, cursors, object_lobs=None):
@@ -44,6 +45,13 @@ def _mint_locator(index):
     return bytes(locator)
 
 
+def _parse_options(options):
+    # Parsing a query with a LOB takes a second call, to define it. Without EXECUTE, that runs nothing either.
+    if options & tns._EXEC_OPTION_DESCRIBE and not options & tns._EXEC_OPTION_EXECUTE:
+        return True, True
+    return _stock_parse_options(options)
+
+
 def _noting_autocommit(answer):
     def noting(stream, backend, request, *rest):
         backend.note_autocommit(request.autocommit)
@@ -72,6 +80,7 @@ def install():
     session.encode_query_response = _query_response
     session.encode_challenge = _challenge
     tns.mint_column_lob_locator = _mint_locator
+    tns.parse_options = _parse_options
     # The stock lockout is shared by the whole process, so one test could lock out the next.
     session.lockout = SimpleNamespace(
         is_locked=lambda _: False, failed=_wrong_password, succeeded=lambda _: None

@@ -107,7 +107,11 @@ def _to_date(text, mask=None):
 
 
 def _date_to_char(value, mask="DD-MON-YYYY"):
-    moment = instant(value)
+    return moment_to_char(instant(value), mask)
+
+
+def moment_to_char(moment, mask="DD-MON-YYYY"):
+    mask = re.sub("TZH:TZM", moment.isoformat()[-6:], mask, flags=re.I)
     return moment.strftime(_strftime_format(mask)).replace("Q", str((moment.month + 2) // 3))
 
 

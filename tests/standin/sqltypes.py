@@ -104,12 +104,14 @@ class Types:
             raise ora(904, f'"{column.table}"."{column.name}": invalid identifier')
         source = scope.sources[column.table]
         if isinstance(source, Scope):
-            return self._of_result(source.expression, column.name)
+            return self._of_result(source.expression, column.name, is_source=True)
         return self._tables[source.name][column.name]
 
-    def _of_result(self, query, name):
+    def _of_result(self, query, name, is_source=False):
         if name not in query.named_selects:
             raise ora(904, f'"{name}": invalid identifier')
+        if is_source and query.named_selects.count(name) > 1:
+            raise ora(918, f"{name}: column ambiguously specified")
         return self.of_query(query)[query.named_selects.index(name)]
 
     def _of_cast(self, cast):

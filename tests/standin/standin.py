@@ -161,7 +161,7 @@ class StandIn:
         self.store.drop_profile(owner.upper(), name.upper())
 
     def add_table(self, name, columns, rows):
-        """`columns` maps each name to VARCHAR2, NUMBER, DATE, TIMESTAMP, CLOB, RAW or BLOB."""
+        """`columns` maps each name to one of the types in `schema.py`."""
         self.store.add_table(name.upper(), {column.upper(): kind for column, kind in columns.items()}, rows)
 
     def conversations(self):

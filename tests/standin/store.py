@@ -85,6 +85,7 @@ class Store:
     def __init__(self):
         self.clock_offset = 0
         self.tables = {**VIEWS, "ORDER_LINES": sales.ORDER_LINES}
+        self.zones = {}  # By instant, since SQLite holds only that.
         self._last_time = 0
         self._serials = itertools.count(0x40D1E4B28E1B)
         self._id_ending = f"{secrets.token_hex(2)}-E063-{secrets.token_hex(6)}".upper()
@@ -216,6 +217,12 @@ class Store:
             self.run(f'create table sales."{name}" ({_quoted(columns)})')
             self._db.executemany(
                 f'insert into sales."{name}" values ({", ".join("?" * len(columns))})',
-                ([to_sqlite(value) for value in row] for row in rows),
+                ([self._stored(value) for value in row] for row in rows),
             )
         self.tables = {**self.tables, name: dict(columns)}
+
+    def _stored(self, value):
+        stored = to_sqlite(value)
+        if isinstance(value, datetime) and value.utcoffset():
+            self.zones[stored] = value.tzinfo
+        return stored

@@ -98,6 +98,10 @@ def _upper_bound(condition):
     raise unsupported("this use of ROWNUM or CONNECT BY")
 
 
+def _own_nodes(select):
+    return select.walk(prune=lambda node: isinstance(node, exp.Subquery))
+
+
 def _replace_pseudocolumns(select):
     """Two idioms only: FROM dual CONNECT BY LEVEL <= n, and WHERE ROWNUM <= n."""
     if connect := select.args.pop("connect", None):
@@ -109,7 +113,7 @@ def _replace_pseudocolumns(select):
             continue
         if connect:
             column.replace(exp.column("LEVEL_"))
-        elif select.args.get("order") or any(map(is_aggregate, select.walk())):
+        elif select.args.get("order") or any(map(is_aggregate, _own_nodes(select))):
             raise unsupported("ROWNUM beside ORDER BY or an aggregate")
         else:
             select.limit(_upper_bound(column.parent), copy=False)
@@ -216,7 +220,9 @@ def _rewrite_call(call):
         return _call("PACKAGE_", name, *(part for pair in pairs for part in pair))
     if name == "SYS_EXTRACT_UTC":
         return _in_session_zone(arguments[0], -1) if first == TIMESTAMP else exp.paren(arguments[0])
-    if first in INSTANTS:
+    if (name, first) == ("TO_CHAR", ZONED):
+        name = "ZONED_TO_CHAR_"
+    elif first in INSTANTS:
         name = {"TO_CHAR": "DATE_TO_CHAR_", "TRUNC": "TRUNC_DATE_"}.get(name, name)
     return _call(name, *arguments)
 

@@ -113,3 +113,20 @@ def test_a_clob_query_can_be_repeated_whether_it_was_empty_or_left_unread(versio
         if version == 19:
             with fails("ORA-00923"):
                 client.rows("SELECT 1")
+
+
+def test_parsing_describes_a_query_and_does_not_run_it(standin, client):
+    client.cursor.parse(f"SELECT prompt, created FROM {PROMPTS} WHERE conversation_id = :id")
+    types = [column.type for column in client.cursor.description]
+    assert types == [oracledb.DB_TYPE_CLOB, oracledb.DB_TYPE_TIMESTAMP_TZ]
+    assert standin.statements == []
+    with fails("ORA-00918"):
+        client.cursor.parse("SELECT a FROM (SELECT 1 a, 2 a FROM dual)")
+
+
+def test_the_driver_drops_an_offset_that_to_char_keeps(standin, client):
+    time = datetime.fromisoformat("2026-05-01 10:00:00-03:30")
+    standin.add_table("t", {"made": "TIMESTAMP WITH TIME ZONE"}, [(time,)])
+    assert client.rows("SELECT made, TO_CHAR(made, 'HH24:MI TZH:TZM'), SYS_EXTRACT_UTC(made) FROM t") == [
+        (time.replace(tzinfo=None), "10:00 -03:30", datetime.fromisoformat("2026-05-01 13:30"))
+    ]

@@ -178,10 +178,11 @@ class OracleBackend:
         return request
 
     async def run_query(self, sql: str, *, limit: int = QUERY_ROW_LIMIT) -> Table:
+        from selectai_tui.backends.oracle.queries import fetch_read_only
         from selectai_tui.core.queries import check_query, unlike_a_prompt
 
         query = unlike_a_prompt(await in_daemon_thread(check_query, sql))
-        return await self._connections.run(lambda db: calls.fetch_read_only(db, query, limit), QUERY)
+        return await self._connections.run(lambda db: fetch_read_only(db, query, limit), QUERY)
 
     async def open_session(self) -> DatabaseSession:
         return OracleSession(self._connections, await self._connections.standalone())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import json
 from contextlib import suppress
 from datetime import datetime
@@ -11,9 +10,7 @@ from typing import Any
 import oracledb
 
 from selectai_tui.backends.oracle import errors, statements
-from selectai_tui.core.records import Attributes, Cell, Table
-
-_QUERY_BATCH = 1000
+from selectai_tui.core.records import Attributes
 
 
 def as_json(attributes: Attributes) -> str:
@@ -62,43 +59,3 @@ async def generate(
             return errors.refusal_or_raise(error)
         lob = result.getvalue()
         return str(await lob.read()) if lob is not None else ""
-
-
-async def fetch_table(connection: oracledb.AsyncConnection, sql: str, limit: int) -> Table:
-    """The rows of a statement that is not ours, in batches small enough not to stall the loop."""
-    from selectai_tui.core.tables import to_cell
-
-    rows: list[tuple[Cell, ...]] = []
-    with connection.cursor() as cursor:
-        cursor.arraysize = cursor.prefetchrows = min(_QUERY_BATCH, limit + 1)
-        cursor.prepare(sql, cache_statement=False)
-        await cursor.execute(None, fetch_lobs=False, fetch_decimals=True)
-        columns = tuple(map(_heading, cursor.description or ()))
-        while len(rows) <= limit and (batch := await cursor.fetchmany()):
-            rows += [tuple(map(to_cell, row)) for row in batch]
-            await asyncio.sleep(0)
-    return Table(columns, rows[:limit], truncated=len(rows) > limit)
-
-
-def _heading(column: oracledb.FetchInfo) -> str:
-    # The thin driver drops the offset before any output type handler sees the value.
-    return f"{column.name} (zone dropped)" if column.type is oracledb.DB_TYPE_TIMESTAMP_TZ else column.name
-
-
-async def fetch_read_only(connection: oracledb.AsyncConnection, sql: str, limit: int) -> Table:
-    connection.autocommit = False  # It would end the read-only transaction at once.
-    try:
-        await connection.rollback()
-        await connection.execute(statements.READ_ONLY)
-        return await fetch_table(connection, sql, limit)
-    finally:
-        if connection.is_healthy():
-            await _end_transaction(connection)
-
-
-async def _end_transaction(connection: oracledb.AsyncConnection) -> None:
-    connection.autocommit = True
-    try:
-        await connection.rollback()
-    except oracledb.Error:  # An interrupt that was meant for the query.
-        await connection.rollback()

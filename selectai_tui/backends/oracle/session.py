@@ -48,12 +48,13 @@ class OracleSession:
         await self._execute(statements.CLEAR_ID)
 
     async def select_ai(self, action: Action, prompt: str) -> str:
+        from selectai_tui.backends.oracle.queries import fetch_table
         from selectai_tui.core.replies import NO_ROWS, is_refusal
         from selectai_tui.core.tables import to_json
 
         async def ask(db: oracledb.AsyncConnection) -> Table | str:
             try:
-                return await calls.fetch_table(db, select_ai_statement(action, prompt), QUERY_ROW_LIMIT)
+                return await fetch_table(db, select_ai_statement(action, prompt), QUERY_ROW_LIMIT)
             except oracledb.Error as error:
                 return errors.refusal_or_raise(error)
 

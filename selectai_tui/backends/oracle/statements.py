@@ -100,6 +100,15 @@ def existing_prompts(size: int) -> str:
     )
 
 
+_ZONED_TEXT = "REPLACE(TO_CHAR({0}, 'YYYY-MM-DD HH24:MI:SS.FF6TZH:TZM'), '.000000') AS {0}"
+
+
+def with_zones_as_text(query: str, columns: list[tuple[str, bool]], rows: int) -> str:
+    """`columns` are the query's names, and whether each is a time with a zone. ROWNUM keeps its order."""
+    selected = ", ".join((_ZONED_TEXT if zoned else "{}").format(f'"{name}"') for name, zoned in columns)
+    return f"SELECT {selected} FROM (\n{query}\n) WHERE ROWNUM <= {rows}"
+
+
 def drop(force: bool) -> str:
     return _removal("DROP_CONVERSATION(conversation_id", force)
 
