@@ -12,10 +12,10 @@ from selectai_tui.core.exchanges import Entry, State
 from selectai_tui.core.prompts import typed_action
 from selectai_tui.core.records import Action
 from selectai_tui.core.text import one_line
+from selectai_tui.drawing.lines import clip
 from selectai_tui.ui.keymap import keymap_of
 from selectai_tui.ui.keys import PROMPT, SIDEBAR, TRANSCRIPT
 from selectai_tui.ui.presenting import ACTION_HELP
-from selectai_tui.ui.strips import clip
 from selectai_tui.ui.when import expires_in, waiting_since
 
 if TYPE_CHECKING:

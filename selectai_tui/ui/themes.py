@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 from pathlib import Path
-from typing import NamedTuple
 
 from rich.style import Style
 from textual.color import Color, ColorParseError
 from textual.theme import Theme
 
 from selectai_tui.core.errors import FileProblem
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.settings.files import parse_toml, read_text
 from selectai_tui.settings.paths import themes_dir
 
@@ -65,31 +65,6 @@ _ANSI_VARIABLES = {
     "scrollbar-background-hover": "ansi_default",
     "scrollbar-background-active": "ansi_default",
 }
-
-
-class Palette(NamedTuple):
-    """Styles set the foreground only, but for the three backgrounds."""
-
-    text: Style
-    muted: Style
-    faint: Style  # Rules and borders: too weak for words.
-    primary: Style
-    secondary: Style
-    accent: Style
-    success: Style
-    warning: Style
-    error: Style
-    code_background: Style
-    cursor_background: Style  # A selected row.
-    match: Style  # The background of a search hit; underlined too, for screens without colour.
-    keyword: Style
-    string: Style
-    number: Style
-    comment: Style
-    function: Style
-    type: Style
-    operator: Style
-    chart: tuple[Style, ...]  # One for each series.
 
 
 def load_theme(name: str, *, shipped: bool = False) -> Theme:

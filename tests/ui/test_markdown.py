@@ -10,11 +10,11 @@ from rich.segment import Segment
 from textual.selection import Selection
 
 from selectai_tui.core.exchanges import Entry
-from selectai_tui.ui.strips import hang, width_of, wrap
+from selectai_tui.drawing.lines import hang, width_of, wrap
+from selectai_tui.drawing.markdown import markdown_lines, plain_words
+from selectai_tui.drawing.pieces import markdown_pieces
 from selectai_tui.ui.themes import DEFAULT_THEME, load_theme, palette_of
 from selectai_tui.ui.transcript.layout import turn_blocks
-from selectai_tui.ui.transcript.markdown import markdown_lines, plain_words
-from selectai_tui.ui.transcript.pieces import markdown_pieces
 from selectai_tui.ui.transcript.selecting import selected_text
 from selectai_tui.ui.transcript.viewport import Place
 

@@ -16,13 +16,13 @@ from selectai_tui.core.records import ConversationInfo, Turn
 from selectai_tui.core.secrets import masked_together, masked_turn
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.core.workspace import Workspace
+from selectai_tui.drawing.lines import drawable
+from selectai_tui.drawing.markdown import plain_words
 from selectai_tui.ui.history.exporting import export_turns_flow
 from selectai_tui.ui.history.progress import Progress
 from selectai_tui.ui.modals.attributes import edit_attributes
 from selectai_tui.ui.modals.dialog import Choose, Confirm, Paragraph
-from selectai_tui.ui.strips import drawable
 from selectai_tui.ui.themes import palette_of
-from selectai_tui.ui.transcript.markdown import plain_words
 
 _LISTED = 3
 

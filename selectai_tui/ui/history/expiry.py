@@ -14,10 +14,10 @@ from selectai_tui.core.expiry import KEEP, NOTICE, expiring
 from selectai_tui.core.records import ConversationInfo
 from selectai_tui.core.text import one_line, plural
 from selectai_tui.core.workspace import Workspace
+from selectai_tui.drawing.lines import Line, fit
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.history.keys import EXPIRY
 from selectai_tui.ui.modals.dialog import ENTER, Dialog, Paragraph
-from selectai_tui.ui.strips import Line, fit
-from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.when import expires_in
 from selectai_tui.ui.widgets.lines import LineList
 

@@ -6,8 +6,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from selectai_tui.core.search import occurrences
-from selectai_tui.ui.strips import Line
-from selectai_tui.ui.themes import Palette
+from selectai_tui.drawing.lines import Line
+from selectai_tui.drawing.palette import Palette
 
 
 def with_hits(text: str, wanted: str, style: Style, palette: Palette) -> Line:

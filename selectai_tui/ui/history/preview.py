@@ -15,10 +15,11 @@ from selectai_tui.core.records import Turn, TurnFilter
 from selectai_tui.core.secrets import MASK, Secret, find_in_turn
 from selectai_tui.core.text import one_line
 from selectai_tui.core.workspace import Workspace
+from selectai_tui.drawing.lines import BOLD, Line, drawable, wrap
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.history.marking import with_hits
 from selectai_tui.ui.history.paging import TYPING_PAUSE
-from selectai_tui.ui.strips import BOLD, Line, drawable, wrap
-from selectai_tui.ui.themes import Palette, palette_of
+from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.when import clock
 from selectai_tui.ui.widgets.pager import Pager
 

@@ -10,13 +10,13 @@ from textual.widget import Widget
 from selectai_tui.core.backend import Backend
 from selectai_tui.core.records import Match
 from selectai_tui.core.search import PAGE, TOO_SHORT, Hit, long_enough, search
+from selectai_tui.drawing.lines import BOLD, Line, clip, fit
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.history.marking import with_hits
 from selectai_tui.ui.history.paging import TYPING_PAUSE, PagedList
 from selectai_tui.ui.keys import PICKER
 from selectai_tui.ui.modals.form import LineInput
 from selectai_tui.ui.modals.picker import ListDialog
-from selectai_tui.ui.strips import BOLD, Line, clip, fit
-from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.when import clock
 
 

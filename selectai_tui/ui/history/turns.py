@@ -10,10 +10,10 @@ from textual import events
 from selectai_tui.core.cleanup import Found
 from selectai_tui.core.records import Turn
 from selectai_tui.core.text import one_line
+from selectai_tui.drawing.lines import Line, clip, fit, width_of
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.history.marking import with_hits
 from selectai_tui.ui.history.paging import PagedList
-from selectai_tui.ui.strips import Line, clip, fit, width_of
-from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.when import age
 
 _BOX_WIDTH = 5

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from rich.segment import Segment
 from textual.widget import Widget
 
+from selectai_tui.drawing.lines import BOLD, Line, hang
 from selectai_tui.ui.keymap import keymap_of
 from selectai_tui.ui.keys import DIALOG, LIST, all_groups, key_name
 from selectai_tui.ui.modals.dialog import Dialog
 from selectai_tui.ui.presenting import ACTION_HELP
-from selectai_tui.ui.strips import BOLD, Line, hang
 from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.widgets.pager import Pager
 

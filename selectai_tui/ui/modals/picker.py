@@ -13,11 +13,11 @@ from textual.widget import Widget
 from textual.widgets import Input
 
 from selectai_tui.core.text import one_line
+from selectai_tui.drawing.lines import Line, clip, fit
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.keys import DIALOG, PICKER
 from selectai_tui.ui.modals.dialog import Dialog, Result
 from selectai_tui.ui.modals.form import LineInput
-from selectai_tui.ui.strips import Line, clip, fit
-from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.when import age
 from selectai_tui.ui.widgets.lines import LineList
 

@@ -11,11 +11,11 @@ from textual.widget import Widget
 from selectai_tui.core.backend import QUERY_ROW_LIMIT
 from selectai_tui.core.records import Table
 from selectai_tui.core.text import plural
+from selectai_tui.drawing.code import highlighted
 from selectai_tui.ui.keys import DIALOG, SQL_EDITOR
 from selectai_tui.ui.modals.dialog import Confirm, Paragraph
 from selectai_tui.ui.modals.form import Form
 from selectai_tui.ui.themes import palette_of
-from selectai_tui.ui.transcript.code import highlighted
 from selectai_tui.ui.widgets.prompt import Editor
 
 _COLOURED_UP_TO = 10_000  # Characters. Each key colours the whole query again.

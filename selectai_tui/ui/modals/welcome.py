@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from rich.segment import Segment
 from textual.widget import Widget
 
+from selectai_tui.drawing.lines import BOLD, Line, clip
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.keys import APP, DIALOG, LIST
 from selectai_tui.ui.modals.dialog import ENTER, Dialog, Paragraph
-from selectai_tui.ui.strips import BOLD, Line, clip
-from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.widgets.lines import LineList
 
 _WORDMARK = """\

@@ -8,7 +8,7 @@ from math import ceil
 from rich.style import Style
 
 from selectai_tui.core.records import Cell
-from selectai_tui.ui.themes import Palette
+from selectai_tui.drawing.palette import Palette
 
 _ZERO = Decimal(0)
 ANY_SIZE = Context(prec=60, Emax=MAX_EMAX, Emin=MIN_EMIN, traps=[])

@@ -8,11 +8,13 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from selectai_tui.core.threads import in_daemon_thread
+from selectai_tui.drawing.lines import BOLD, Line
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.results.bars import BLOCK, bar, bar_style
 from selectai_tui.ui.results.columns import GAP, cell_style
 from selectai_tui.ui.results.series import Series, draw_line_chart
-from selectai_tui.ui.strips import BOLD, Line, to_strip
-from selectai_tui.ui.themes import Palette, palette_of
+from selectai_tui.ui.strips import to_strip
+from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.widgets.lines import LineList
 
 _BLOCKS = BLOCK, " █", "▄█▀", "▄███", "▄███▀"  # For each thickness, a bar's lines from the top.

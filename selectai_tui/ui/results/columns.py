@@ -12,8 +12,8 @@ from rich.style import Style
 from selectai_tui.core.records import Cell
 from selectai_tui.core.tables import brief_moment, cell_text
 from selectai_tui.core.text import one_line
-from selectai_tui.ui.strips import fit
-from selectai_tui.ui.themes import Palette
+from selectai_tui.drawing.lines import fit
+from selectai_tui.drawing.palette import Palette
 
 GAP = "  "
 

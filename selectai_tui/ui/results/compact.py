@@ -9,10 +9,10 @@ from rich.text import Text
 from selectai_tui.core.records import Table
 from selectai_tui.core.tables import Row
 from selectai_tui.core.text import plural
+from selectai_tui.drawing.lines import BOLD, clip
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.results.bars import bar, bar_style
 from selectai_tui.ui.results.columns import GAP, Column, cell_style, lay_out
-from selectai_tui.ui.strips import BOLD, clip
-from selectai_tui.ui.themes import Palette
 
 SHOWN_ROWS = 10
 

@@ -15,9 +15,11 @@ from textual.strip import Strip
 
 from selectai_tui.core.records import Cell
 from selectai_tui.core.tables import Row
+from selectai_tui.drawing.lines import BOLD, Line
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.results.columns import GAP, Column, cell_style, lay_out
-from selectai_tui.ui.strips import BOLD, Line, to_strip
-from selectai_tui.ui.themes import Palette, palette_of
+from selectai_tui.ui.strips import to_strip
+from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.widgets.lines import LineList
 
 _HEADER = 2

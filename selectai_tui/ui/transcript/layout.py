@@ -11,9 +11,9 @@ from selectai_tui.core.exchanges import Entry, State
 from selectai_tui.core.records import Table
 from selectai_tui.core.replies import Reply, ReplyKind
 from selectai_tui.core.text import one_line, plural
-from selectai_tui.ui.strips import BOLD, Line, Trim, drawable, hang, width_of, wrap
-from selectai_tui.ui.themes import Palette
-from selectai_tui.ui.transcript.pieces import Piece, markdown_pieces, plain_pieces
+from selectai_tui.drawing.lines import BOLD, Line, Trim, drawable, hang, width_of, wrap
+from selectai_tui.drawing.palette import Palette
+from selectai_tui.drawing.pieces import Piece, markdown_pieces, plain_pieces
 from selectai_tui.ui.when import clock, waiting_since
 
 KeyName = Callable[[str], str]  # From a key's id to how it is written; empty if it is not needed now.
@@ -199,14 +199,14 @@ def _status(frame: str, text: str, width: int, palette: Palette) -> list[Line]:
 
 
 def _markdown(piece: Piece, width: int, palette: Palette) -> list[Line]:
-    from selectai_tui.ui.transcript.markdown import markdown_lines
+    from selectai_tui.drawing.markdown import markdown_lines
 
     lines = markdown_lines(piece, width, palette)
     return lines if piece.continues else [[], *lines]
 
 
 def _code(sql: Piece, width: int, palette: Palette) -> list[Line]:
-    from selectai_tui.ui.transcript.code import code_lines
+    from selectai_tui.drawing.code import code_lines
 
     return sql.joined(code_lines(sql.text, "sql", width, palette, label=False))
 

@@ -11,7 +11,7 @@ from rich.style import Style
 from textual.selection import Selection
 from textual.strip import Strip
 
-from selectai_tui.ui.strips import Seam, Trim
+from selectai_tui.drawing.lines import Seam, Trim
 from selectai_tui.ui.transcript.viewport import Place, Row
 
 _STRIDE = 1 << 16

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from textual.cache import LRUCache
 
 from selectai_tui.core.exchanges import Entry, State
-from selectai_tui.ui.strips import Line
-from selectai_tui.ui.themes import Palette
+from selectai_tui.drawing.lines import Line
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.transcript.layout import Block, KeyName, Notice, divider, gap, turn_blocks, waiting_block
 
 

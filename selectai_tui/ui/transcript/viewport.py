@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from selectai_tui.ui.strips import Line
+from selectai_tui.drawing.lines import Line
 
 
 class Place(NamedTuple):

@@ -15,9 +15,10 @@ from textual.widget import Widget
 
 from selectai_tui.core.exchanges import Entry
 from selectai_tui.core.records import Turn
+from selectai_tui.drawing.lines import Line, width_of
 from selectai_tui.ui.keymap import shown
 from selectai_tui.ui.keys import PROMPT, TRANSCRIPT
-from selectai_tui.ui.strips import Line, to_strip, width_of
+from selectai_tui.ui.strips import to_strip
 from selectai_tui.ui.themes import palette_of
 from selectai_tui.ui.transcript.layout import notice_lines
 from selectai_tui.ui.transcript.selecting import highlight, line_number, place_of, selected_text

@@ -10,9 +10,10 @@ from textual import events
 from textual.strip import Strip
 from textual.widget import Widget
 
+from selectai_tui.drawing.lines import BOLD
 from selectai_tui.ui.keymap import keymap_of
 from selectai_tui.ui.keys import Key
-from selectai_tui.ui.strips import BOLD, to_strip
+from selectai_tui.ui.strips import to_strip
 from selectai_tui.ui.themes import palette_of
 
 

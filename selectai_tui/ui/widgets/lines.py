@@ -13,9 +13,11 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from selectai_tui.drawing.lines import Line
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.keys import LIST
-from selectai_tui.ui.strips import Line, to_strip
-from selectai_tui.ui.themes import Palette, palette_of
+from selectai_tui.ui.strips import to_strip
+from selectai_tui.ui.themes import palette_of
 
 Item = TypeVar("Item")
 

@@ -11,10 +11,11 @@ from textual.geometry import Region, Size
 from textual.strip import Strip
 from textual.widget import Widget
 
+from selectai_tui.drawing.lines import Line, drawable, wrap
+from selectai_tui.drawing.pieces import plain_pieces
 from selectai_tui.ui.keys import LIST
-from selectai_tui.ui.strips import Line, drawable, to_strip, wrap
+from selectai_tui.ui.strips import to_strip
 from selectai_tui.ui.themes import palette_of
-from selectai_tui.ui.transcript.pieces import plain_pieces
 from selectai_tui.ui.transcript.viewport import Place, Row, Viewport
 
 

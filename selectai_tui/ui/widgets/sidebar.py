@@ -12,9 +12,9 @@ from rich.segment import Segment
 
 from selectai_tui.core.records import ConversationInfo
 from selectai_tui.core.text import one_line, plural
+from selectai_tui.drawing.lines import BOLD, Line, clip, fit
+from selectai_tui.drawing.palette import Palette
 from selectai_tui.ui.keys import SIDEBAR
-from selectai_tui.ui.strips import BOLD, Line, clip, fit
-from selectai_tui.ui.themes import Palette
 from selectai_tui.ui.when import age, day_groups, expires_in, waiting_since
 from selectai_tui.ui.widgets.lines import LineList
 

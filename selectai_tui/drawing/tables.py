@@ -7,8 +7,8 @@ from itertools import zip_longest
 
 from rich.segment import Segment
 
-from selectai_tui.ui.strips import Line, width_of, wrap
-from selectai_tui.ui.themes import Palette
+from selectai_tui.drawing.lines import Line, width_of, wrap
+from selectai_tui.drawing.palette import Palette
 
 _GAP = 2
 _NARROWEST = 8

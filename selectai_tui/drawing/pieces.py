@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from selectai_tui.ui.strips import Line, Seam
+from selectai_tui.drawing.lines import Line, Seam
 
 _ENOUGH = 700  # Cut at the next gap between blocks.
 _TOO_MUCH = 4000  # Cut inside the block.

@@ -10,8 +10,8 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from rich.segment import Segment
 
-from selectai_tui.ui.strips import Line, Seam, Trim, width_of, wrap
-from selectai_tui.ui.themes import Palette
+from selectai_tui.drawing.lines import Line, Seam, Trim, width_of, wrap
+from selectai_tui.drawing.palette import Palette
 
 _ALIASES = {"plsql": "sql", "pl/sql": "sql", "oracle": "sql", "oraclesql": "sql"}
 _COLOURS = {

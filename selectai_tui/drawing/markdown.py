@@ -14,11 +14,11 @@ from markdown_it.token import Token
 from rich.segment import Segment
 from rich.style import Style
 
-from selectai_tui.ui.strips import BOLD, Line, Trim, wrap
-from selectai_tui.ui.themes import Palette
-from selectai_tui.ui.transcript.code import code_lines
-from selectai_tui.ui.transcript.pieces import Piece
-from selectai_tui.ui.transcript.tables import table_lines
+from selectai_tui.drawing.code import code_lines
+from selectai_tui.drawing.lines import BOLD, Line, Trim, wrap
+from selectai_tui.drawing.palette import Palette
+from selectai_tui.drawing.pieces import Piece
+from selectai_tui.drawing.tables import table_lines
 
 _PARSER = (
     MarkdownIt("commonmark", {"html": False, "maxNesting": 40})
