@@ -75,15 +75,8 @@ async def _ask(args: Namespace) -> None:
 def _read_prompt(args: Namespace) -> Prompt:
     if args.conversation is not None and args.resume:
         raise UsageError("Both --conversation and --continue were given.", "Remove one of them.")
-    if not args.prompt and (sys.stdin is None or sys.stdin.isatty()):
-        raise UsageError("There is no prompt.", "Give one in quotes, or - to read standard input.")
-    *words, last = args.prompt or ["-"]
-    if last == "-":
-        text = "\n\n".join(filter(None, (" ".join(words), read_stdin(PROMPT_BYTES))))
-    else:
-        text = " ".join(args.prompt)
     try:
-        prompt = read_prompt(text, read_action(args.action))
+        prompt = read_prompt(_prompt_text(args.prompt), read_action(args.action))
     except AmbiguousPrefix as error:
         raise UsageError(
             error.title, "Add --action runsql to run it as Oracle would, or --action chat for plain text."
@@ -91,6 +84,19 @@ def _read_prompt(args: Namespace) -> Prompt:
     if args.format == "csv" and prompt.action is not Action.RUNSQL:
         raise UsageError("Only runsql gives rows to write as CSV.", "Add --action runsql.")
     return prompt
+
+
+def _prompt_text(given: list[str]) -> str:
+    if not given and (sys.stdin is None or sys.stdin.isatty()):
+        raise UsageError("There is no prompt.", "Give one in quotes, or - to read standard input.")
+    *words, last = given or ["-"]
+    if words[:1] == ["-"]:
+        raise UsageError("Standard input can only follow the words.", "Put the - last.")
+    if last != "-":
+        return " ".join(given)
+    if not (piped := read_stdin(PROMPT_BYTES)).strip():
+        raise SelectAIError("Standard input is empty, so nothing was sent.", "Check what should fill it.")
+    return f"{' '.join(words)}\n\n{piped}" if any(words) else piped
 
 
 async def _existing_conversation(backend: Backend, args: Namespace) -> str | None:

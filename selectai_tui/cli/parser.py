@@ -56,7 +56,9 @@ def parse(argv: list[str]) -> Namespace:
         parser = build_parser([_MODULES[rest[0]]] if rest[0] in _MODULES else _MODULES.values())
         is_option = rest[0].startswith("-") and rest[0] not in ("-h", "--help")
         args, unknown = (args, rest) if is_option else parser.parse_known_args(argv)
-        if unknown:
+        if unknown == ["-"] and args.command == "ask":  # Argparse reads no more words after an option.
+            args.prompt = [*args.prompt, "-"]
+        elif unknown:
             # Values are left out: one may be a password, given with an option that does not exist.
             option = next(
                 (re.match(r"--[\w-]*|-\w?", word) for word in unknown if word.startswith("-")), None

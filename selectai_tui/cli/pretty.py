@@ -3,71 +3,71 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
 from rich.cells import cell_len
-from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderResult
+from rich.console import Console, Group, RenderableType
 from rich.live import Live
-from rich.markdown import Markdown, TableElement
-from rich.segment import Segment, Segments
+from rich.segment import Segment, SegmentLines
 from rich.spinner import Spinner
-from rich.syntax import Syntax
+from rich.style import Style
 from rich.text import Text
 
 from selectai_tui.cli.terminal import out, say
 from selectai_tui.connecting import download_model
-from selectai_tui.core.records import Cell, Table
+from selectai_tui.core.export import facts_markdown, turn_markdown
+from selectai_tui.core.records import Cell, ConversationInfo, Table, Turn
 from selectai_tui.core.replies import Reply, ReplyKind
 from selectai_tui.core.tables import brief_moment, cell_text, is_numeric
-from selectai_tui.core.text import plural, printable
+from selectai_tui.core.text import one_line, plural, printable
+from selectai_tui.drawing.code import whole_code_lines
+from selectai_tui.drawing.lines import BOLD, Line
+from selectai_tui.drawing.markdown import markdown_lines
+from selectai_tui.drawing.palette import Palette
+from selectai_tui.drawing.pieces import Piece
 
 if TYPE_CHECKING:
     from selectai_tui.backends.local.models import EmbeddedModel, Progress
 
-_CODE_THEME = "ansi_dark"  # The terminal's own colours, on its own background.
-
-
-class _FoldingTable(TableElement):
-    def __rich_console__(self, console: Console, options: ConsoleOptions) -> RenderResult:
-        for table in super().__rich_console__(console, options):
-            for column in getattr(table, "columns", ()):
-                column.overflow = "fold"  # Rich would cut a long word short.
-            yield table
-
-
-class _Markdown(Markdown):
-    elements = {**Markdown.elements, "table_open": _FoldingTable}
-
-
-# Rich's own parser takes <anything> for HTML and drops it, and is built anew for each Markdown.
-_PARSER = MarkdownIt("js-default")
-_MARKDOWN = _Markdown("", code_theme=_CODE_THEME, hyperlinks=False)
+# The terminal's own colours, on its own background.
+_COLOURS = {
+    **dict.fromkeys(("muted", "faint", "comment"), "dim"),
+    **dict.fromkeys(("primary", "keyword", "function"), "cyan"),
+    **dict.fromkeys(("secondary", "type"), "magenta"),
+    "string": "green",
+    "number": "yellow",
+}
+_PALETTE = Palette._make(Style.parse(_COLOURS.get(name, "none")) for name in Palette._fields)
 
 
 def print_reply(reply: Reply) -> None:
     if reply.table:
         _print_table(reply.table)
     elif reply.kind is ReplyKind.SQL and reply.sql:
-        # Not wrapped or padded, so that it can be copied.
-        sql = Syntax("", "sql", theme=_CODE_THEME).highlight(printable(reply.sql))
-        sql.rstrip()
-        Console().print(sql, soft_wrap=True)
+        _print_lines(whole_code_lines(printable(reply.sql), "sql", _PALETTE))
     else:
-        print_markdown(reply.text)
+        _print_lines(_markdown(reply.text))
     if reply.sources and not reply.table:
         out("\nSources:" + "".join(f"\n- {name} ({url})" for name, url in reply.sources))
 
 
-def print_markdown(text: str, then_blank: bool = False) -> None:
-    _MARKDOWN.parsed = _PARSER.parse(printable(text))
-    console = Console()
-    # Parsing can decode an escaped control character.
-    console.print(Segments(Segment(printable(part.text), part.style) for part in console.render(_MARKDOWN)))
-    if then_blank:
-        console.line()
+async def print_conversation(info: ConversationInfo, turns: AsyncIterator[Turn]) -> None:
+    _print_lines([[Segment(one_line(info.title), _PALETTE.primary + BOLD)], []])
+    if info.description:
+        out(f"{info.description}\n")
+    _print_lines(_markdown(facts_markdown(info)))
+    async for turn in turns:
+        _print_lines([[], *_markdown(turn_markdown(turn))])
+
+
+def _markdown(text: str) -> list[Line]:
+    return markdown_lines(Piece(printable(text)), Console().width, _PALETTE, wrap_code=False)
+
+
+def _print_lines(lines: list[Line]) -> None:
+    Console().print(SegmentLines(lines, new_lines=True), end="", crop=False)
 
 
 def _print_table(table: Table) -> None:

@@ -44,15 +44,14 @@ async def _show(args: Namespace) -> None:
     async with open_backend(args) as backend:
         info = await find_conversation(backend, args.id)
         turns = iter_turns(backend, TurnFilter(info.id))
-        async for piece in document(info, turns, Format.JSON if args.json else Format.MARKDOWN):
-            if args.json:
-                out_json_text(piece, end="")
-            elif sys.stdout.isatty():
-                from selectai_tui.cli.pretty import print_markdown
+        if sys.stdout.isatty() and not args.json:
+            from selectai_tui.cli.pretty import print_conversation
 
-                print_markdown(piece, then_blank=True)
-            else:
-                out(piece, end="")
+            await print_conversation(info, turns)
+        else:
+            format, write = (Format.JSON, out_json_text) if args.json else (Format.MARKDOWN, out)
+            async for piece in document(info, turns, format):
+                write(piece, end="")
 
 
 async def _profiles(args: Namespace) -> None:

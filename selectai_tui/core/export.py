@@ -67,6 +67,11 @@ def turn_json(turn: Turn) -> dict[str, object]:
 
 def conversation_markdown(info: ConversationInfo) -> str:
     """The head of a document, which `turn_markdown` continues."""
+    description = f"{_literal(info.description)}\n\n" if info.description else ""
+    return f"# {_literal(info.title)}\n\n{description}{facts_markdown(info)}"
+
+
+def facts_markdown(info: ConversationInfo) -> str:
     facts = [
         f"Id: `{info.id}`",
         f"Created: {_time(info.created)}",
@@ -74,8 +79,7 @@ def conversation_markdown(info: ConversationInfo) -> str:
     ]
     if info.conversation_length:
         facts.append(f"The model is sent the last {plural(info.conversation_length, 'turn')}")
-    description = f"{_literal(info.description)}\n\n" if info.description else ""
-    return f"# {_literal(info.title)}\n\n{description}" + "".join(f"- {fact}\n" for fact in facts)
+    return "".join(f"- {fact}\n" for fact in facts)
 
 
 def turn_markdown(turn: Turn) -> str:

@@ -51,6 +51,11 @@ def code_lines(code: str, language: str, width: int, palette: Palette, *, label:
     return [[*line, Trim(" " * (width - width_of(line)), band)] for line in lines]
 
 
+def whole_code_lines(code: str, language: str, palette: Palette) -> list[Line]:
+    """Neither wrapped nor padded, for where the terminal does the copying."""
+    return list(Segment.split_lines([*highlighted(code, language, palette), Segment.line()]))
+
+
 def highlighted(code: str, language: str, palette: Palette) -> list[Segment]:
     return [Segment(text, getattr(palette, colour)) for colour, text in _runs(code, language)]
 

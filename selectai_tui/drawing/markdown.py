@@ -14,7 +14,8 @@ from markdown_it.token import Token
 from rich.segment import Segment
 from rich.style import Style
 
-from selectai_tui.drawing.code import code_lines
+from selectai_tui.core.text import printable
+from selectai_tui.drawing.code import code_lines, whole_code_lines
 from selectai_tui.drawing.lines import BOLD, Line, Trim, wrap
 from selectai_tui.drawing.palette import Palette
 from selectai_tui.drawing.pieces import Piece
@@ -36,8 +37,8 @@ _EMPHASIS = {"strong": BOLD, "em": Style(italic=True), "s": Style(strike=True)}
 _DEEPEST = 30
 
 
-def markdown_lines(piece: Piece, width: int, palette: Palette) -> list[Line]:
-    renderer = _Renderer(piece, palette)
+def markdown_lines(piece: Piece, width: int, palette: Palette, *, wrap_code: bool = True) -> list[Line]:
+    renderer = _Renderer(piece, palette, wrap_code)
     if piece.inline:
         return piece.joined(wrap(renderer.inline(piece.text), width))
     tokens = _BLOCKS_ONLY.parse(piece.text)
@@ -75,9 +76,10 @@ def _indent(lines: list[Line], first: Segment, rest: Segment) -> list[Line]:
 
 
 class _Renderer:
-    def __init__(self, piece: Piece, palette: Palette) -> None:
+    def __init__(self, piece: Piece, palette: Palette, wrap_code: bool) -> None:
         self._piece = piece
         self._palette = palette
+        self._wrap_code = wrap_code
         self._carried_on = piece.reopens  # Until the first block is drawn.
         self._escapes = ""  # The characters that a backslash escapes, in the text being drawn.
 
@@ -100,6 +102,8 @@ class _Renderer:
                 return wrap(self.inline(inside[0].content, colour + BOLD), width)
             case "fence" | "code_block":
                 code = token.content.removesuffix("\n")
+                if not self._wrap_code:
+                    return whole_code_lines(code, token.info.strip(), palette)
                 return code_lines(code, token.info.strip(), width, palette, label=not self._carried_on)
             case "bullet_list_open" | "ordered_list_open":
                 return self._list(inside, width)
@@ -155,7 +159,8 @@ class _Renderer:
                 runs.append(Segment(token.content, style + palette.secondary + palette.code_background))
             elif token.type == "link_open":
                 label = self._spans(inside, style + Style(underline=True))
-                url = " ".join(str(value) for value in token.attrs.values())
+                # The parser decodes entities here, and one may stand for a control character.
+                url = printable(" ".join(str(value) for value in token.attrs.values()))
                 shown = "".join(run.text for run in label) == url
                 if runs and runs[-1].text.endswith("!"):  # An image, which can only be shown as written.
                     runs += [Segment("[", style), *label, Segment(f"]({url})", style)]

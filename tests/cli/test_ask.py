@@ -1,5 +1,6 @@
 import asyncio
 import os
+import re
 import signal
 
 import pytest
@@ -73,7 +74,7 @@ def test_prose_and_sql_as_json(cli):
 
 
 def test_a_terminal_gets_no_control_characters_and_a_pipe_gets_everything(cli, standin):
-    text = "**List<T>** [/ \x1b]0;owned\x07 \x9b2J &#x202e; <http://a/%1b%5b9J>\r\nend"
+    text = "**List<T>** [/ \x1b]0;owned\x07 \x9b2J [a](b&#x202e;) <http://a/%1b%5b9J>\r\nend"
     standin.reply("x", text)
     assert cli("ask", "x").out == text + "\n"
     shown = cli("ask", "x", typed="").out
@@ -209,8 +210,33 @@ def test_a_stored_answer_is_recognised_without_the_prompts_outer_spaces(cli, sta
 
 def test_standard_input_follows_the_words_only_when_asked_for(cli, standin):
     cli("ask", "Explain this", "-", stdin=b"SELECT 1\n")
+    cli("ask", "Explain this", "--action", "chat", "-", stdin=b"SELECT 1\n")
     cli("ask", "5", "-", "3", stdin=b"a loop's next line\n")
-    assert [sent.prompt for sent in standin.generations] == ["Explain this\n\nSELECT 1", "5 - 3"]
+    assert [sent.prompt for sent in standin.generations] == [*["Explain this\n\nSELECT 1"] * 2, "5 - 3"]
+
+
+def test_words_are_not_sent_without_the_input_that_was_meant_to_follow(cli, standin):
+    empty, misplaced = cli("ask", "Explain this", "-", stdin=b"\n"), cli("ask", "-", "Explain", stdin=b"x")
+    assert empty.status == 1 and "Standard input is empty" in empty.err
+    assert misplaced.status == 2 and "Put the - last" in misplaced.err
+    assert standin.generations == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Set it to 8*1024*1024. See D:\oradata\*.dbf or \\nas\backup\_old",
+        "COUNT(*) or t.*, u.* and __db_cache_size__ <b> &amp;",
+        "```sql\nDELETE FROM orders\t-- " + "only those that were archived, " * 5 + "no others\n\n  /\n```",
+    ],
+)
+def test_a_terminal_shows_numbers_paths_and_code_as_they_were_written(cli, standin, text):
+    id = standin.add_conversation("a[1] <b> *c*", description=r"\\d_e_ & #f")
+    standin.reply("x", text)
+    asked, shown = cli("ask", "x", "--conversation", id, typed=""), cli("show", id, typed="")
+    plain = [re.sub(r"\x1b\[[\d;]*m", "", ran.out) for ran in (asked, shown)]
+    assert all(out.endswith(text.removeprefix("```sql\n").removesuffix("\n```") + "\n") for out in plain)
+    assert plain[1].startswith("a[1] <b> *c*\n\n\\\\d_e_ & #f\n")
 
 
 def test_rows_too_wide_for_the_terminal_are_printed_one_by_one(cli, standin, monkeypatch):

@@ -54,6 +54,7 @@ def test_ordinary_text_is_shown_as_it_is(text):
     ("markdown", "expected"),
     [
         ("# Title\n**bold** *it* `code` \\*", "Title\n\nbold it code *"),
+        ("[a](b&#x202e;c)", "a (bc)"),
         ("[docs](https://a.example/é)", "docs (https://a.example/é)"),
         ("9. a\n10. b\n    - c", " 9. a\n10. b\n    • c"),
         (

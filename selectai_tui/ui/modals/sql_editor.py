@@ -11,7 +11,7 @@ from textual.widget import Widget
 from selectai_tui.core.backend import QUERY_ROW_LIMIT
 from selectai_tui.core.records import Table
 from selectai_tui.core.text import plural
-from selectai_tui.drawing.code import highlighted
+from selectai_tui.drawing.code import whole_code_lines
 from selectai_tui.ui.keys import DIALOG, SQL_EDITOR
 from selectai_tui.ui.modals.dialog import Confirm, Paragraph
 from selectai_tui.ui.modals.form import Form
@@ -28,8 +28,7 @@ class _QueryArea(Editor):
         line, text = super().get_line(line_index), "\n".join(self.document.lines)
         if len(text) <= _COLOURED_UP_TO:
             if text != self._coloured[0]:
-                runs = highlighted(text, "sql", palette_of(self.app.current_theme))
-                self._coloured = text, list(Segment.split_lines([*runs, Segment.line()]))
+                self._coloured = text, whole_code_lines(text, "sql", palette_of(self.app.current_theme))
             parts = ((run.text, run.style or "") for run in self._coloured[1][line_index])
             line.spans = Text.assemble(*parts).spans
         return line
