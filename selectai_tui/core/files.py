@@ -13,9 +13,10 @@ def expanded(path: str | Path) -> Path:
 
 def typed_path(text: str) -> Path:
     """A path as it is typed, or pasted in quotes, or dropped on the terminal, made absolute."""
-    if os.sep == "/":
-        text = re.sub(r"\\([ ()&'])", r"\1", text)
-    return expanded(text.strip().strip("'\"")).absolute()
+    text = text.strip()
+    if os.sep == "/":  # Terminals quote a dropped path for the shell, in one of these two ways.
+        text = text.replace("'\\''", "'") if text.startswith("'") else re.sub(r"\\(\W)", r"\1", text)
+    return expanded(text.strip("'\"")).absolute()
 
 
 def make_private_folder(folder: Path) -> None:

@@ -58,7 +58,7 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
     editing = _editing_keys()
     keymap, problems = {}, []
     for id, keys in wanted.items():
-        names = [_textual_name(name.strip()) for name in keys.split(",")]
+        names = [_textual_name(name.strip()) for name in re.findall(r"(,|[^,]+)(?:,|$)", keys) or [keys]]
         if id not in known:
             problems.append(f"No key has the id {id}.")
         elif bad := [name for name in names if not _is_key(name)]:
@@ -84,7 +84,9 @@ def check_keymap(wanted: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
 def _textual_name(written: str) -> str:
     """Also from how people write keys, and how the footer does: Ctrl-S, ^s, Esc."""
     if len(written) == 1:
-        return written
+        return _named(written) if written in ",+" else written
+    if letter := re.fullmatch(r"shift[-+]([a-z])", written.lower()):
+        return letter[1].upper()
     *modifiers, key = re.split(r"[-+](?=.)", re.sub(r"^\^", "ctrl+", written.lower()))
     return "+".join([*sorted(modifiers), _SPELLINGS.get(key) or _named(key)])
 

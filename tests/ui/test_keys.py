@@ -67,6 +67,8 @@ def test_ids_are_unique_and_every_flow_exists():
             {"switch": "ctrl+space,ctrl+@", "copy_reply": "section_sign"},
             "",
         ),
+        ({"copy_reply": ",", "copy_code": "+,p"}, {"copy_reply": "comma", "copy_code": "plus,p"}, ""),
+        ({"copy_reply": "Shift+p"}, {"copy_reply": "P"}, ""),
         ({"help": "ctrl+["}, {}, "as Escape"),
         ({"switch": "ctrl+w"}, {}, "ctrl+w is needed for editing"),
         ({"help": "?"}, {}, "needed for typing"),
