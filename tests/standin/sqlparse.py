@@ -6,7 +6,7 @@ from sqlglot.dialects.oracle import Oracle
 from sqlglot.errors import SqlglotError
 from sqlglot.tokens import TokenType
 
-from tests.standin.errors import ora
+from tests.standin.errors import ora, unsupported
 from tests.standin.sqlfunctions import RESULT_TYPES
 
 _RESERVED = """
@@ -61,6 +61,8 @@ class _Parser(Oracle.parser_class):
 
 
 def parse(sql):
+    if any(t.kind == "string" and sql[t.start] in "qQ" for t in sql_tokens(sql)):
+        raise unsupported("q'...' literals")
     dialect, sql = Oracle(), number_binds(sql, by_name=False)
     try:
         tokens = dialect.tokenize(sql)
