@@ -13,7 +13,7 @@ from textual.screen import Screen
 from textual.widgets import TextArea
 
 from selectai_tui.core.errors import FileProblem
-from selectai_tui.core.text import printable
+from selectai_tui.core.text import plural, printable
 from selectai_tui.settings.config import Config
 from selectai_tui.ui.keymap import check_keymap, shown
 from selectai_tui.ui.keys import APP
@@ -41,7 +41,8 @@ class SelectAIApp(OrderedKeysApp, inherit_bindings=False):
         self.main = MainScreen(link)
         self._interrupted = 0.0
         self._keymap, problems = check_keymap(config.keys)
-        self._problems = [f"A key in the config was ignored. {problem}" for problem in problems]
+        ignored = f"Ignored {plural(len(problems), 'key')} in the config."
+        self._problems = ["\n".join([ignored, *problems])] if problems else []
         # Designed colours turn to mud when they are rounded to sixteen.
         default = _PALETTE_THEME if self.console.color_system == "standard" else DEFAULT_THEME
         try:
@@ -76,6 +77,12 @@ class SelectAIApp(OrderedKeysApp, inherit_bindings=False):
     def notify(self, message: str, **options: Any) -> None:
         """Toasts quote titles and errors, so none is markup."""
         super().notify(printable(message)[:1000], **{**options, "markup": False})
+
+    async def action_quit(self) -> None:
+        if "leave" in self.main.flows.running:  # The key again answers its own question.
+            self.exit()
+        else:
+            self.main.flows.start("quitting", "leave")
 
     def action_interrupt(self) -> None:
         focused = self.focused

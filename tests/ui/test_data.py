@@ -176,3 +176,27 @@ async def test_a_temporary_chat_says_when_the_profile_has_no_memory(oracle_env):
     async with running() as app:
         await app.command("temporary")
         await app.see("GENAI has no short-term memory")
+
+
+async def test_quitting_asks_before_it_loses_an_edited_query(oracle_env):
+    oracle_env.add_conversation("Stored", [("count", SQL, "showsql")])
+    async with running(resume=True) as app:
+        await app.see("GROUP BY")
+        await app.press("shift+tab", "s")
+        await app.reach("SqlEditor")
+        await app.press(*"-- mine ", "ctrl+q")
+        await app.see("The edited query is not stored")
+        await app.press("enter")
+        await app.reach("SqlEditor")
+        assert "-- mine" in app.text and app.app.return_code is None
+
+
+@pytest.mark.parametrize("answer", [["ctrl+q"], ["tab", "enter"]])
+async def test_quitting_asks_once_about_a_temporary_chats_draft(oracle_env, answer):
+    async with running() as app:
+        await app.command("temporary")
+        await app.until(lambda: app.chat.temporary)
+        await app.press(*"unsent", "ctrl+q")
+        await app.reach("Confirm")
+        await app.pilot.press(*answer)
+        await app.until(lambda: app.app.return_code == 0)

@@ -78,6 +78,11 @@ class Dialog(ModalScreen[Result | None]):
         self._heading = title
         self._hints = [*hints, *DIALOG.pick("close")] if all(k.id != "close" for k in hints) else hints
 
+    @property
+    def unsaved(self) -> str:
+        """What closing it would lose, as a sentence."""
+        return ""
+
     def compose_body(self) -> Iterable[Widget]:
         raise NotImplementedError
 

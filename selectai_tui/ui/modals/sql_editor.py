@@ -52,6 +52,10 @@ class SqlEditor(Form[None]):
         self._editor.cursor_blink = False
         self.status = Paragraph(f"One query, read-only, at most {QUERY_ROW_LIMIT:,} rows.", classes="muted")
 
+    @property
+    def unsaved(self) -> str:
+        return "" if self._editor.text == self._sql else "The edited query is not stored anywhere."
+
     def compose_body(self) -> Iterable[Widget]:
         yield from (self._editor, self.status)
 
@@ -65,12 +69,11 @@ class SqlEditor(Form[None]):
     def action_close(self) -> None:
         if self.stop_attempt():
             self.say("Cancelled.")
-        elif self._editor.text == self._sql:
-            self.close()
-        else:
+        elif self.unsaved:
             self.attempt(self._discard())
+        else:
+            self.close()
 
     async def _discard(self) -> None:
-        question = Confirm("Discard your changes?", "The edited query is not stored anywhere.", "Discard")
-        if await self.app.push_screen_wait(question):
+        if await self.app.push_screen_wait(Confirm("Discard your changes?", self.unsaved, "Discard")):
             self.close()
