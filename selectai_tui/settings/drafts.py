@@ -89,6 +89,7 @@ class Drafts:
     def __init__(self, scope: str) -> None:
         self._folder = _folder(scope)
         self._known: dict[str, list[Path]] = {}
+        self._written: dict[str, tuple[object, str]] = {}  # By key: its file's stamp, and its text.
         self._lock = threading.Lock()
         self._owner = ""
         self._ownership = ExitStack()
@@ -107,7 +108,7 @@ class Drafts:
             drafts = self._load({path: each for path, each in found.items() if each.owner not in running})
             for key, draft in drafts.items():
                 self._save(key, draft)
-            return drafts
+            return {key: draft for key, draft in drafts.items() if not draft.is_empty}
 
     def save(self, key: str, draft: Draft) -> None:
         """An empty draft leaves no file. Raises `FileProblem`."""
@@ -129,10 +130,22 @@ class Drafts:
                 if sent := draft.in_flight:
                     rest = traces.removed_from(sent.text, tag(sent.text))
                     clean = clean._replace(in_flight=sent._replace(text=rest) if rest else None)
-                if clean.is_empty:
+                if clean.is_empty and not self._is_running(owner):  # One that runs has to see the change.
                     _remove([path])
                 elif clean != draft:
                     write_private(path, _encode(_Stored(key, clean, owner), []))
+
+    def scrubbed_elsewhere(self) -> dict[str, tuple[str, str]]:
+        """By key, the text that this instance saved and what another's `scrub` has left of it."""
+        changed = {}
+        with self._lock:
+            for key, (stamp, text) in self._written.items():
+                with suppress(OSError, ValueError, KeyError, TypeError):
+                    [path] = self._known[key]
+                    if (new_stamp := _stamp(path)) != stamp:
+                        changed[key] = text, _decode(json.loads(path.read_bytes())).draft.text
+                        self._written[key] = new_stamp, changed[key][1]
+        return changed
 
     def close(self) -> None:
         with self._lock:
@@ -152,6 +165,10 @@ class Drafts:
             self._hold_lock()
             written = [self._folder / f"{time.time_ns()}-{os.urandom(4).hex()}.json"]
             write_private(written[0], _encode(_Stored(key, draft, self._owner), replaced))
+            with file_errors("read", written[0]):
+                self._written[key] = _stamp(written[0]), draft.text
+        else:
+            self._written.pop(key, None)
         self._known[key] = written
         _remove(replaced)
 
@@ -199,6 +216,11 @@ def move_drafts(old_scope: str, new_scope: str) -> None:
         for path in old.glob("*.json"):
             new.mkdir(mode=0o700, exist_ok=True)
             path.replace(new / path.name)
+
+
+def _stamp(path: Path) -> object:
+    status = path.stat()
+    return status.st_ino, status.st_mtime_ns
 
 
 def _cut(part: str, text: str) -> str:

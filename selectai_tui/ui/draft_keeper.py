@@ -88,6 +88,19 @@ class DraftKeeper:
         self._workspace.changed(chat)
         return True
 
+    async def follow_other_deletions(self) -> int:
+        """Cut what another process has cut from our files, lest it be saved again, and count the drafts."""
+        changed = 0
+        if any(chat.draft for chat in self._workspace.chats):
+            scrubbed = await in_daemon_thread(self._store.scrubbed_elsewhere)
+            for chat in [chat for chat in self._workspace.chats if chat.key in scrubbed]:
+                before, rest = scrubbed[chat.key]
+                if before and before != rest and before in chat.draft:
+                    chat.write(chat.draft.replace(before, rest))
+                    self._workspace.changed(chat)
+                    changed += 1
+        return changed
+
     def flush(self) -> None:
         """Blocks. Text is written before the copy under its old key is removed."""
         with self._writing:

@@ -65,6 +65,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self._spinner = self.set_interval(1 / 8, self._tick, pause=True)
         self.set_interval(60, self.sidebar.refresh)  # The ages.
+        self.set_interval(1, self._follow_other_deletions)
         self.use(self.link)
 
     def use(self, link: Link) -> None:
@@ -110,11 +111,17 @@ class MainScreen(Screen[None], inherit_bindings=False):
         message = f"“{one_line(title, 60)}” has expired or was dropped elsewhere.{moved}"
         self.app.notify(message, severity="warning", timeout=15)
 
+    async def _follow_other_deletions(self) -> None:
+        self._say_scrubbed(await self.link.drafts.follow_other_deletions())
+
+    def _say_scrubbed(self, drafts: int) -> None:
+        if drafts:
+            self.app.notify(f"The deleted text was also taken out of {plural(drafts, 'draft')}.")
+
     def turns_deleted(self, turns: Sequence[Turn], dropped: bool = False) -> None:
         async def scrub() -> None:
             # A prompt that was carried over from a dropped conversation is meant to stay.
-            if count := await self.link.drafts.scrub(turns, secrets_only=dropped):
-                self.app.notify(f"The deleted text was also taken out of {plural(count, 'draft')}.")
+            self._say_scrubbed(await self.link.drafts.scrub(turns, secrets_only=dropped))
 
         if turns:
             self.workspace.start(scrub())

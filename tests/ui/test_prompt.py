@@ -1,5 +1,6 @@
 """Writing a prompt, and which action it is sent with."""
 
+import asyncio
 import sys
 
 import pytest
@@ -136,3 +137,22 @@ async def test_the_editor_changes_the_draft_and_a_failing_one_does_not(oracle_en
             await app.press("ctrl+g")
             await app.told(said)
             assert app.draft == "text more"
+
+
+GRANT = "grant create session to reporting_application identified by Zebra_42pw"
+
+
+@pytest.mark.parametrize(("draft", "left"), [("note Zebra_42pw here", "note [deleted] here"), (GRANT, "")])
+async def test_a_secret_that_a_subcommand_deletes_does_not_come_back_from_an_open_app(
+    oracle_env, draft, left
+):
+    oracle_env.add_conversation("Grants", [(GRANT, "Done.")])
+    async with running() as app:
+        await app.paste(draft)
+        await app.quiet()
+        command = "-m", "selectai_tui", "clean", "--all", "--secrets", "--yes"
+        assert await (await asyncio.create_subprocess_exec(sys.executable, *command)).wait() == 0
+        await app.told("taken out of 1 draft")
+        await app.press("!")
+        assert app.draft == f"{left}!"
+    assert ["Zebra" in path.read_text() for path in drafts_dir().rglob("*.json")] == [False]
