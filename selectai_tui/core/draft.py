@@ -16,7 +16,8 @@ class Drafting:
     def __init__(self) -> None:
         self.draft = ""
         self.chosen_action = Action.CHAT
-        self.draft_action: Action | None = None  # Came with text that was put back, and goes with it.
+        self._returned = ""  # What is left, at the draft's start, of text that was put back.
+        self._returned_action: Action | None = None
         self.recalled = False  # The draft is an earlier prompt, unedited, and so is not for the disk.
         self.origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
         self.revising: Turn | None = None  # The turn that it is meant to replace.
@@ -24,22 +25,36 @@ class Drafting:
 
     @property
     def action(self) -> Action:
-        return (self.draft_action if self.draft else None) or self.chosen_action
+        return self.draft_action or self.chosen_action
+
+    @property
+    def draft_action(self) -> Action | None:
+        """Came with text that was put back, and goes with it."""
+        is_there = self._returned.strip() and self.draft.startswith(self._returned)
+        return self._returned_action if is_there else None
 
     def choose_action(self, action: Action) -> None:
-        self.chosen_action, self.draft_action = action, None
+        self.chosen_action, self._returned_action = action, None
 
     def write(self, text: str, *, recalled: bool = False, undone: bool = False) -> None:
-        if not (self.draft or undone):
-            self.draft_action = None
+        if not (self.draft_action or undone):
+            self._returned_action = None
+        self._returned = self._returned_part(text) if self._returned_action else ""
         self.draft, self.recalled = text, recalled
         self.origin = (tag(text) if recalled else self.origin) if text else None
+
+    def _returned_part(self, edited: str) -> str:
+        if self._returned.strip() and edited.startswith(self._returned):
+            return self._returned
+        added = self.draft.removeprefix(self._returned).lstrip()
+        return "" if added.endswith(edited) else edited.removesuffix(added)
 
     def give_back(self, text: str, action: Action | None) -> None:
         """Put `text` in the draft, ahead of anything typed since."""
         if text and not self.holds_block(text):
             self.write(f"{text}\n\n{self.draft}" if self.draft.strip() else text)
-        self.draft_action = action if text else self.draft_action
+        if text:
+            self._returned, self._returned_action = text, action
         self.recalled = False
 
     def holds_block(self, text: str) -> bool:
@@ -54,4 +69,4 @@ class Drafting:
     def take_from_draft(self, text: str) -> None:
         """Remove what the draft was a moment ago, leaving anything that was typed after it."""
         self.write(self.draft[len(text) + 2 :] if self.holds_block(text) else self.draft.removeprefix(text))
-        self.revising = self.draft_action = None
+        self.revising = self._returned_action = None

@@ -67,6 +67,7 @@ class Entry(NamedTuple):
     seconds: float | None = None  # Set if `response` is what GENERATE returned, not what was stored.
     table: Table | None = None  # From running its SQL again.
     reply: Reply | None = None
+    overtaken: bool = False  # It was not stored, and another prompt has been sent since.
 
     @property
     def rows(self) -> Table | None:
@@ -114,7 +115,8 @@ def weave(
             else:
                 follows = exchange.follows
                 place = bisect_right(turns, follows, key=lambda turn: turn.position) if follows else 0
-            entries.insert(place, _live_entry(exchange, None, tables))
+            entry = _live_entry(exchange, None, tables)
+            entries.insert(place, entry._replace(overtaken=exchange is not exchanges[-1]))
     return entries
 
 

@@ -1,6 +1,7 @@
 import pytest
 
 from selectai_tui.core.draft import Drafting
+from selectai_tui.core.records import Action
 
 
 @pytest.mark.parametrize(
@@ -13,3 +14,32 @@ def test_an_outside_edit_keeps_a_prompt_that_came_back_meanwhile(before, came_ba
     chat.give_back(came_back, chat.action)
     chat.replace_in_draft(before, "edited")
     assert chat.draft == expected
+
+
+@pytest.mark.parametrize(
+    ("edits", "action"),
+    [
+        (["sales\n\nsome note!", "sales by day\n\nsome note!", "sales by day"], "narrate"),
+        (["sales"], "narrate"),
+        (["s\n\nsome note", "staff\n\nsome note"], "narrate"),
+        (["some note"], "chat"),
+        (["note"], "chat"),
+        (["sales\n\nsome notes", "\n\nsome notes", "sales\n\nsome notes"], "chat"),
+    ],
+)
+def test_a_returned_prompts_action_lasts_while_some_of_its_text_does(edits, action):
+    chat = Drafting()
+    chat.write("some note")
+    chat.give_back("sales", Action.NARRATE)
+    for text in edits:
+        chat.write(text)
+    assert chat.action == action
+
+
+def test_undo_brings_the_action_back_with_its_text():
+    chat = Drafting()
+    chat.write("note")
+    chat.give_back("sales", Action.NARRATE)
+    chat.write("note")
+    chat.write("sales\n\nnote", undone=True)
+    assert chat.action == "narrate"

@@ -203,7 +203,22 @@ async def test_any_terminal_size_does_no_harm(oracle_env):
         assert app.draft == "xxxxx"
 
 
-@pytest.mark.parametrize("then", ["ctrl+u", "enter"])
+async def test_enter_is_offered_as_a_retry_only_for_the_latest_prompt(oracle_env):
+    oracle_env.add_conversation("Here", 1)
+    gate = oracle_env.hold("slow")
+    async with running(resume=True) as app:
+        await app.see("answer 1")
+        await app.press(*"slow", "enter")
+        await gate.arrived
+        await app.press("escape")
+        await app.see("enter retry")
+        await app.press("ctrl+u")
+        await app.ask("next")
+        await app.see("then r retry")
+        assert "enter retry" not in app.text
+
+
+@pytest.mark.parametrize("then", ["ctrl+u", "f7", "enter"])
 async def test_an_action_that_came_back_with_a_prompt_goes_with_it(oracle_env, then):
     oracle_env.add_conversation("Here", 1)
     oracle_env.reply("why", error=NOT_FOUND)

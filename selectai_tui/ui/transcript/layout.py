@@ -157,7 +157,8 @@ def _failure(entry: Entry, key: KeyName) -> Iterator[Block]:
     yield from (Block(gap), Block(_words, (f"{mark} {entry.error.title}", colour)))
     if entry.error.remedy:
         yield Block(_words, (entry.error.remedy, "text"))
-    keys = [f"{key('send') or key('retry')} retry", f"{key('choose_profile')} another profile"]
+    retry = f"{_reach(key)}{key('retry')}" if entry.overtaken else key("send") or key("retry")
+    keys = [f"{retry} retry", f"{key('choose_profile')} another profile"]
     if entry.error.details:
         keys.append(f"{_reach(key)}{key('explore')} details")
     yield Block(_notes, (tuple(keys),))

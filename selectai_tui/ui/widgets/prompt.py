@@ -61,6 +61,8 @@ class PromptBox(Editor):
         self.move_cursor(self.document.end)
 
     def edit(self, edit: Edit) -> EditResult:
+        if (edit.top, edit.bottom) == ((0, 0), self.document.end) and edit.text and self.whole_text:
+            self._on_edit("", False, False)  # What is typed over everything is a new draft.
         result = super().edit(edit)
         self._edited()
         return result
