@@ -60,9 +60,7 @@ def parse(argv: list[str]) -> Namespace:
             args.prompt = [*args.prompt, "-"]
         elif unknown:
             # Values are left out: one may be a password, given with an option that does not exist.
-            option = next(
-                (re.match(r"--[\w-]*|-\w?", word) for word in unknown if word.startswith("-")), None
-            )
+            option = next(filter(None, (re.match(r"--[\w-]*|-\w", word) for word in unknown)), None)
             parser.error(f"unknown option {option[0]}" if option else "too many arguments")
     if args.local and args.connection is not None:
         parser.error("--connection and --local cannot be used together")

@@ -10,7 +10,7 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_all_lexers, get_lexer_by_name
 from rich.segment import Segment
 
-from selectai_tui.drawing.lines import Line, Seam, Trim, width_of, wrap
+from selectai_tui.drawing.lines import Flush, Line, Seam, Trim, width_of, wrap
 from selectai_tui.drawing.palette import Palette
 
 _ALIASES = {"plsql": "sql", "pl/sql": "sql", "oracle": "sql", "oraclesql": "sql"}
@@ -51,8 +51,14 @@ def code_lines(code: str, language: str, width: int, palette: Palette, *, label:
     return [[*line, Trim(" " * (width - width_of(line)), band)] for line in lines]
 
 
+def ruled_code_lines(code: str, language: str, width: int, palette: Palette) -> list[Line]:
+    """Between two rules, and neither wrapped nor indented: for where the terminal does the copying."""
+    top = f"── {language} " if language else ""
+    above, below = ([Segment(start.ljust(width, "─"), palette.faint)] for start in (top, ""))
+    return [above, *([Flush(""), *line] for line in whole_code_lines(code, language, palette)), below]
+
+
 def whole_code_lines(code: str, language: str, palette: Palette) -> list[Line]:
-    """Neither wrapped nor padded, for where the terminal does the copying."""
     return list(Segment.split_lines([*highlighted(code, language, palette), Segment.line()]))
 
 

@@ -23,6 +23,10 @@ class Trim(Segment):
     """Padding, a bar or a label: drawn, but not part of the text, so never copied."""
 
 
+class Flush(Segment):
+    """Draws nothing. It begins a row that no list or quote may indent, since it is copied as it stands."""
+
+
 class Seam(Segment):
     """Draws nothing. It begins a row that carries on the one above, after the `dropped` spaces."""
 

@@ -15,8 +15,8 @@ from rich.segment import Segment
 from rich.style import Style
 
 from selectai_tui.core.text import printable
-from selectai_tui.drawing.code import code_lines, whole_code_lines
-from selectai_tui.drawing.lines import BOLD, Line, Trim, wrap
+from selectai_tui.drawing.code import code_lines, ruled_code_lines
+from selectai_tui.drawing.lines import BOLD, Flush, Line, Trim, wrap
 from selectai_tui.drawing.palette import Palette
 from selectai_tui.drawing.pieces import Piece
 from selectai_tui.drawing.tables import table_lines
@@ -68,11 +68,13 @@ def _siblings(tokens: Sequence[Token]) -> Iterator[tuple[Token, Sequence[Token]]
 
 def _indent(lines: list[Line], first: Segment, rest: Segment) -> list[Line]:
     head, *tail = lines or [[]]
-    # Code is copied without the indentation of the list that it stands in.
-    return [
-        [first, *head],
-        *([Trim(*rest) if line and type(line[0]) is Trim else rest, *line] for line in tail),
-    ]
+    return [[first, *head], *(_continued(line, rest) for line in tail)]
+
+
+def _continued(line: Line, indent: Segment) -> Line:
+    """Code is copied without the indentation of the list that it stands in."""
+    start = type(line[0]) if line else None
+    return line if start is Flush else [Trim(*indent) if start is Trim else indent, *line]
 
 
 class _Renderer:
@@ -103,7 +105,7 @@ class _Renderer:
             case "fence" | "code_block":
                 code = token.content.removesuffix("\n")
                 if not self._wrap_code:
-                    return whole_code_lines(code, token.info.strip(), palette)
+                    return ruled_code_lines(code, token.info.strip(), width, palette)
                 return code_lines(code, token.info.strip(), width, palette, label=not self._carried_on)
             case "bullet_list_open" | "ordered_list_open":
                 return self._list(inside, width)

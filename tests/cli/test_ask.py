@@ -227,16 +227,23 @@ def test_words_are_not_sent_without_the_input_that_was_meant_to_follow(cli, stan
     [
         r"Set it to 8*1024*1024. See D:\oradata\*.dbf or \\nas\backup\_old",
         "COUNT(*) or t.*, u.* and __db_cache_size__ <b> &amp;",
-        "```sql\nDELETE FROM orders\t-- " + "only those that were archived, " * 5 + "no others\n\n  /\n```",
     ],
 )
-def test_a_terminal_shows_numbers_paths_and_code_as_they_were_written(cli, standin, text):
+def test_a_terminal_shows_numbers_and_paths_as_they_were_written(cli, standin, text):
     id = standin.add_conversation("a[1] <b> *c*", description=r"\\d_e_ & #f")
     standin.reply("x", text)
     asked, shown = cli("ask", "x", "--conversation", id, typed=""), cli("show", id, typed="")
     plain = [re.sub(r"\x1b\[[\d;]*m", "", ran.out) for ran in (asked, shown)]
-    assert all(out.endswith(text.removeprefix("```sql\n").removesuffix("\n```") + "\n") for out in plain)
+    assert all(out.endswith(f"{text}\n") for out in plain)
     assert plain[1].startswith("a[1] <b> *c*\n\n\\\\d_e_ & #f\n")
+
+
+@pytest.mark.parametrize(("first", "rest"), [("", ""), ("1. ", "   "), ("> - ", ">   ")])
+def test_code_on_a_terminal_stands_between_rules_and_copies_exactly(cli, standin, first, rest):
+    code = "DELETE FROM orders\t-- " + "only those that were archived, " * 5 + "no others\n\n  /"
+    standin.reply("x", first + f"```sql\n{code}\n```".replace("\n", f"\n{rest}"))
+    shown = re.sub(r"\x1b\[[\d;]*m", "", cli("ask", "x", typed="").out)
+    assert re.search(f"── sql ─+\n{re.escape(code)}\n[▎ ]*─+\n$", shown)
 
 
 def test_rows_too_wide_for_the_terminal_are_printed_one_by_one(cli, standin, monkeypatch):
