@@ -84,7 +84,7 @@ class SelectAIApp(OrderedKeysApp, inherit_bindings=False):
         else:
             self.main.flows.start("quitting", "leave")
 
-    def action_interrupt(self) -> None:
+    async def action_interrupt(self) -> None:
         focused = self.focused
         selected = focused.selected_text if isinstance(focused, TextArea) else None
         if selected := selected or self.screen.get_selected_text():
@@ -95,7 +95,7 @@ class SelectAIApp(OrderedKeysApp, inherit_bindings=False):
             if isinstance(focused, TextArea):
                 focused.move_cursor(focused.cursor_location)
         elif time.monotonic() - self._interrupted < _SECOND_PRESS_SECONDS:
-            self.exit()
+            await self.action_quit()
         else:
             self._interrupted = time.monotonic()
             again = shown(self, APP.pick("interrupt")[0])

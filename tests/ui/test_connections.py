@@ -107,8 +107,8 @@ async def test_a_keyring_that_never_answers_holds_up_neither_typing_nor_quitting
         await app.see("typed")
         await app.press("ctrl+c")
         await app.told("again to quit")
-        app.app.action_interrupt()
-        assert app.app._exit
+        await app.app.action_interrupt()
+        await app.until(lambda: app.app.return_code == 0)
 
 
 async def test_switching_needs_no_restart_and_keeps_drafts_apart(standin, memory_keyring):

@@ -191,12 +191,12 @@ async def test_quitting_asks_before_it_loses_an_edited_query(oracle_env):
         assert "-- mine" in app.text and app.app.return_code is None
 
 
-@pytest.mark.parametrize("answer", [["ctrl+q"], ["tab", "enter"]])
-async def test_quitting_asks_once_about_a_temporary_chats_draft(oracle_env, answer):
+@pytest.mark.parametrize(("keys", "answer"), [(["ctrl+q"], ["ctrl+q"]), (["ctrl+c"] * 2, ["tab", "enter"])])
+async def test_quitting_asks_once_about_a_temporary_chats_draft(oracle_env, keys, answer):
     async with running() as app:
         await app.command("temporary")
         await app.until(lambda: app.chat.temporary)
-        await app.press(*"unsent", "ctrl+q")
+        await app.press(*"unsent", *keys)
         await app.reach("Confirm")
         await app.pilot.press(*answer)
         await app.until(lambda: app.app.return_code == 0)
