@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import zlib
 
+from selectai_tui.core.gaps import with_same_gaps
 from selectai_tui.core.records import Action, Turn
 
 
@@ -33,6 +34,11 @@ class Drafting:
         is_there = self._returned.strip() and self.draft.startswith(self._returned)
         return self._returned_action if is_there else None
 
+    @property
+    def draft_action_reach(self) -> int:
+        """How many of the draft's first characters it goes with."""
+        return len(self._returned) if self.draft_action else 0
+
     def choose_action(self, action: Action) -> None:
         self.chosen_action, self._returned_action = action, None
 
@@ -49,12 +55,12 @@ class Drafting:
         added = self.draft.removeprefix(self._returned).lstrip()
         return "" if added.endswith(edited) else edited.removesuffix(added)
 
-    def give_back(self, text: str, action: Action | None) -> None:
-        """Put `text` in the draft, ahead of anything typed since."""
+    def give_back(self, text: str, action: Action | None, reach: int | None = None) -> None:
+        """Put `text` in the draft, ahead of anything typed since. `action` goes with `text[:reach]`."""
         if text and not self.holds_block(text):
             self.write(f"{text}\n\n{self.draft}" if self.draft.strip() else text)
         if text:
-            self._returned, self._returned_action = text, action
+            self._returned, self._returned_action = text[:reach], action
         self.recalled = False
 
     def holds_block(self, text: str) -> bool:
@@ -62,7 +68,11 @@ class Drafting:
         return self.draft == text or self.draft.startswith(f"{text}\n\n")
 
     def replace_in_draft(self, before: str, after: str) -> None:
-        """For an edit made elsewhere, during which a failed prompt may have come back."""
+        """For an edit made elsewhere, during which a prompt may have come back or a secret been cut."""
+        if before not in self.draft:
+            merged = with_same_gaps(after, before, self.draft)
+            self.write("\n\n".join(filter(None, (self.draft, after))) if merged is None else merged)
+            return
         head, _, tail = self.draft.rpartition(before) if before else (self.draft, "", "")
         self.write(head + after + tail if before or not head else f"{head}\n\n{after}")
 

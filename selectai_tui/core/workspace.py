@@ -150,7 +150,7 @@ class Workspace:
             latest = self.chat_for(self.conversations[0].id)
             if early.draft:
                 latest.choose_action(early.chosen_action)
-                latest.give_back(early.draft, early.draft_action)
+                latest.give_back(early.draft, early.draft_action, early.draft_action_reach)
             latest.queued, early.draft = early.queued, ""
             self.changed(early)
             self.visit(latest)

@@ -10,7 +10,6 @@ from __future__ import annotations
 import hashlib
 import json
 import os
-import re
 import threading
 import time
 from collections.abc import Iterable, Sequence
@@ -22,14 +21,13 @@ from typing import Any, NamedTuple
 from selectai_tui.core.draft import tag
 from selectai_tui.core.files import make_private_folder
 from selectai_tui.core.records import Action, Attributes, Position, Turn
+from selectai_tui.core.traces import Traces
 from selectai_tui.settings.files import UNFINISHED, file_errors, write_private
 from selectai_tui.settings.paths import drafts_dir
 
 FORMAT = 1
 NEW = "new"  # How the key of a chat that has no conversation yet begins.
 
-_DISTINCTIVE = 60  # A shorter prompt, such as "continue", turns up in drafts that were not made from it.
-_GAP = "[deleted]"
 _ABANDONED_SECONDS = 60
 
 
@@ -50,33 +48,12 @@ class Draft(NamedTuple):
     action: Action = Action.CHAT
     origin: int | None = None  # The `tag` of the earlier prompt that it was made from.
     attributes: Attributes | None = None  # Chosen for a conversation that has no turn yet.
-    text_action: Action | None = None  # One that goes with this text alone.
+    text_action: Action | None = None  # One that goes with the start of this text alone.
+    text_action_reach: int = 0  # How many characters that is.
 
     @property
     def is_empty(self) -> bool:
         return not (self.text or self.in_flight or self.attributes)
-
-
-class Traces:
-    """What deleted turns may have left in drafts. Slow to make, since it looks for their secrets."""
-
-    def __init__(self, turns: Sequence[Turn], *, secrets_only: bool = False) -> None:
-        from selectai_tui.core.secrets import values_in
-
-        prompts = {turn.prompt.strip() for turn in turns} - {""}
-        self._secrets = {value for turn in turns for value in values_in(turn)}
-        self._prompts = [] if secrets_only else sorted(prompts, key=len, reverse=True)
-
-    def removed_from(self, text: str, origin: int | None) -> str:
-        """What the user wrote around them stays."""
-        from selectai_tui.core.secrets import masked, uses_of
-
-        for prompt in self._prompts:
-            if prompt in text and (tag(prompt) == origin or len(prompt) >= _DISTINCTIVE):
-                text = "" if prompt == text.strip() else _cut(prompt, text)
-        for secret in self._secrets:
-            text = masked(text, uses_of(secret, text), _GAP)
-        return text
 
 
 class _Stored(NamedTuple):
@@ -121,18 +98,15 @@ class Drafts:
     def scrub(self, turns: Sequence[Turn], secrets_only: bool = False) -> None:
         """Take deleted turns' text out of other instances' drafts."""
         with self._lock:
-            others = {
-                path: each for path, each in self._read().items() if each.owner != (self._owner or None)
-            }
-            traces = Traces(turns if others else (), secrets_only=secrets_only)
-            for path, (key, draft, owner) in others.items():
+            traces = Traces(turns if self._of_others() else (), secrets_only=secrets_only)
+            for path, (key, draft, owner) in self._of_others().items():  # That took a while: read again.
                 clean = draft._replace(text=traces.removed_from(draft.text, draft.origin))
                 if sent := draft.in_flight:
                     rest = traces.removed_from(sent.text, tag(sent.text))
                     clean = clean._replace(in_flight=sent._replace(text=rest) if rest else None)
                 if clean.is_empty and not self._is_running(owner):  # One that runs has to see the change.
                     _remove([path])
-                elif clean != draft:
+                elif clean != draft and path.exists():
                     write_private(path, _encode(_Stored(key, clean, owner), []))
 
     def scrubbed_elsewhere(self) -> dict[str, tuple[str, str]]:
@@ -151,6 +125,9 @@ class Drafts:
         with self._lock:
             self._owner = ""  # Whatever is saved after this is free for the taking.
             self._ownership.close()
+
+    def _of_others(self) -> dict[Path, _Stored]:
+        return {path: each for path, each in self._read().items() if each.owner != (self._owner or None)}
 
     def _load(self, found: dict[Path, _Stored]) -> dict[str, Draft]:
         versions: dict[str, list[Draft]] = {}
@@ -223,12 +200,6 @@ def _stamp(path: Path) -> object:
     return status.st_ino, status.st_mtime_ns
 
 
-def _cut(part: str, text: str) -> str:
-    if len(part) >= _DISTINCTIVE:
-        return text.replace(part, _GAP)
-    return re.sub(rf"(?<![A-Za-z0-9]){re.escape(part)}(?![A-Za-z0-9])", _GAP, text)
-
-
 def _folder(scope: str) -> Path:
     return drafts_dir() / hashlib.sha256(scope.encode(errors="surrogatepass")).hexdigest()[:16]
 
@@ -259,7 +230,8 @@ def _decode(stored: dict[str, Any]) -> _Stored:
         )
     attributes = Attributes(**stored["attributes"]) if stored["attributes"] else None
     action, text_action = Action(stored["action"]), stored["text_action"] and Action(stored["text_action"])
-    draft = Draft(stored["text"], in_flight, action, stored["origin"], attributes, text_action)
+    reach = stored["text_action_reach"]
+    draft = Draft(stored["text"], in_flight, action, stored["origin"], attributes, text_action, reach)
     return _Stored(stored["key"], draft, stored["owner"])
 
 

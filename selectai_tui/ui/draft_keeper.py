@@ -10,11 +10,13 @@ from functools import partial
 from selectai_tui.core.chat import Chat
 from selectai_tui.core.errors import FileProblem
 from selectai_tui.core.exchanges import Exchange
+from selectai_tui.core.gaps import with_same_gaps
 from selectai_tui.core.prompts import Prompt
 from selectai_tui.core.records import Turn
 from selectai_tui.core.threads import in_daemon_thread
+from selectai_tui.core.traces import Traces
 from selectai_tui.core.workspace import Workspace
-from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight, Traces
+from selectai_tui.settings.drafts import NEW, Draft, Drafts, InFlight
 
 _FRAME, _PAUSE = 0.01, 0.1
 
@@ -29,6 +31,7 @@ class DraftKeeper:
         self._writer: asyncio.Task[None] | None = None
         self._failing = False
         self.on_problem: Callable[[FileProblem], None] = lambda problem: None
+        self.on_scrubbed: Callable[[int], None] = lambda drafts: None
 
     async def restore(self, *, into_current: bool) -> None:
         workspace = self._workspace
@@ -42,7 +45,7 @@ class DraftKeeper:
                 chat = workspace.new_chat()
             self._noted[chat.name] = key, draft
             chat.choose_action(draft.action)
-            chat.give_back(draft.text, draft.text_action)
+            chat.give_back(draft.text, draft.text_action, draft.text_action_reach)
             chat.origin, chat.attributes = draft.origin, draft.attributes or chat.attributes
             if sent := draft.in_flight:
                 exchange = Exchange(Prompt(sent.action, sent.text), None, sent.sent)
@@ -63,8 +66,8 @@ class DraftKeeper:
         if self._writer is None or self._writer.done():
             self._writer = self._workspace.start(self._keep_up())
 
-    async def scrub(self, turns: Sequence[Turn], secrets_only: bool) -> int:
-        """Take deleted prompts and their secrets out of all drafts, and count those changed here."""
+    async def scrub(self, turns: Sequence[Turn], secrets_only: bool) -> None:
+        """Take deleted prompts and their secrets out of all drafts."""
         chats, changed = self._workspace.chats, 0
         resent = {
             exchange.prompt.text for chat in chats for exchange in chat.exchanges if not exchange.turn_id
@@ -75,31 +78,32 @@ class DraftKeeper:
             for chat in [chat for chat in chats if chat.draft]:
                 changed += await self._scrub_draft(chat, traces)
         await in_daemon_thread(self._store.scrub, turns, secrets_only)
-        return changed
+        self.on_scrubbed(changed)
 
     async def _scrub_draft(self, chat: Chat, traces: Traces) -> bool:
         before = rest = None
         while before != chat.draft:  # It may be typed in meanwhile.
             before = chat.draft
             rest = await in_daemon_thread(traces.removed_from, before, chat.origin)
-        if rest is None or rest == before:
+        return self._replace(chat, rest)
+
+    def _replace(self, chat: Chat, rest: str | None) -> bool:
+        if rest is None or rest == chat.draft:
             return False
         chat.write(rest, recalled=chat.recalled)
         self._workspace.changed(chat)
         return True
 
-    async def follow_other_deletions(self) -> int:
-        """Cut what another process has cut from our files, lest it be saved again, and count the drafts."""
-        changed = 0
-        if any(chat.draft for chat in self._workspace.chats):
-            scrubbed = await in_daemon_thread(self._store.scrubbed_elsewhere)
-            for chat in [chat for chat in self._workspace.chats if chat.key in scrubbed]:
-                before, rest = scrubbed[chat.key]
-                if before and before != rest and before in chat.draft:
-                    chat.write(chat.draft.replace(before, rest))
-                    self._workspace.changed(chat)
-                    changed += 1
-        return changed
+    async def follow_other_deletions(self) -> None:
+        """Cut what another process has cut from our files, lest it be saved again."""
+        if not any(chat.draft for chat in self._workspace.chats):
+            return
+        scrubbed, changed = await in_daemon_thread(self._store.scrubbed_elsewhere), 0
+        for chat in [chat for chat in self._workspace.chats if chat.key in scrubbed]:
+            saved, left = scrubbed[chat.key]
+            rest = with_same_gaps(chat.draft, saved, left) if left else chat.draft.replace(saved, "", 1)
+            changed += self._replace(chat, rest)
+        self.on_scrubbed(changed)
 
     def flush(self) -> None:
         """Blocks. Text is written before the copy under its old key is removed."""
@@ -115,7 +119,10 @@ class DraftKeeper:
 
     async def _keep_up(self) -> None:
         await asyncio.sleep(_FRAME)  # The key is shown first.
-        while self._unwritten and await self.write():
+        while self._unwritten:
+            await self.follow_other_deletions()
+            if not await self.write():
+                return
             await asyncio.sleep(_PAUSE)
 
     async def write(self) -> bool:
@@ -137,5 +144,6 @@ def _saved_form(chat: Chat) -> Draft:
         in_flight = InFlight(text, action, sent.sent, sent.follows, sent.given_back, sent.made_conversation)
     is_new = not chat.id or (sent and sent.made_conversation)
     text, attributes = "" if chat.recalled else chat.draft, chat.own_attributes if is_new else None
-    draft = Draft(text, in_flight, chat.chosen_action, chat.origin, attributes, chat.draft_action)
+    text_action = chat.draft_action, chat.draft_action_reach
+    draft = Draft(text, in_flight, chat.chosen_action, chat.origin, attributes, *text_action)
     return Draft() if chat.temporary or draft.is_empty else draft

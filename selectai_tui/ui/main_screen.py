@@ -65,12 +65,12 @@ class MainScreen(Screen[None], inherit_bindings=False):
     def on_mount(self) -> None:
         self._spinner = self.set_interval(1 / 8, self._tick, pause=True)
         self.set_interval(60, self.sidebar.refresh)  # The ages.
-        self.set_interval(1, self._follow_other_deletions)
+        self.set_interval(1, lambda: self.link.drafts.follow_other_deletions())
         self.use(self.link)
 
     def use(self, link: Link) -> None:
         self.link, link.workspace.listener = link, self
-        link.drafts.on_problem = self.report
+        link.drafts.on_problem, link.drafts.on_scrubbed = self.report, self._say_scrubbed
         self.sidebar.marked.clear()
         self.show_all()
         self.set_focus(self.prompt)
@@ -111,20 +111,13 @@ class MainScreen(Screen[None], inherit_bindings=False):
         message = f"“{one_line(title, 60)}” has expired or was dropped elsewhere.{moved}"
         self.app.notify(message, severity="warning", timeout=15)
 
-    async def _follow_other_deletions(self) -> None:
-        self._say_scrubbed(await self.link.drafts.follow_other_deletions())
-
     def _say_scrubbed(self, drafts: int) -> None:
         if drafts:
             self.app.notify(f"The deleted text was also taken out of {plural(drafts, 'draft')}.")
 
     def turns_deleted(self, turns: Sequence[Turn], dropped: bool = False) -> None:
-        async def scrub() -> None:
-            # A prompt that was carried over from a dropped conversation is meant to stay.
-            self._say_scrubbed(await self.link.drafts.scrub(turns, secrets_only=dropped))
-
-        if turns:
-            self.workspace.start(scrub())
+        if turns:  # A prompt that was carried over from a dropped conversation is meant to stay.
+            self.workspace.start(self.link.drafts.scrub(turns, secrets_only=dropped))
         self.prompt.history.clear()
         self.transcript.marked.clear()
         self.transcript.forget_drawn()

@@ -43,3 +43,14 @@ def test_undo_brings_the_action_back_with_its_text():
     chat.write("note")
     chat.write("sales\n\nnote", undone=True)
     assert chat.action == "narrate"
+
+
+@pytest.mark.parametrize(
+    ("meanwhile", "expected"),
+    [("is [deleted] ok", "is [deleted] ok, or not"), ("other", "other\n\nis K3y ok, or not")],
+)
+def test_an_outside_edit_of_a_draft_that_changed_meanwhile_is_not_garbled(meanwhile, expected):
+    chat = Drafting()
+    chat.write(meanwhile)
+    chat.replace_in_draft("is K3y ok", "is K3y ok, or not")
+    assert chat.draft == expected

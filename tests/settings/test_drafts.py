@@ -29,12 +29,13 @@ def test_text_and_a_prompt_in_flight_come_back_exactly():
 def test_a_draft_of_the_first_format_opens():
     Drafts("a").save("id", Draft("any"))
     files()[0].write_text("""{"format": 1, "key": "id", "owner": "", "replaces": [], "text": "why",
-        "action": "runsql", "text_action": "showsql", "origin": 7, "attributes": {"title": "Mine"},
+        "action": "runsql", "text_action": "showsql", "text_action_reach": 3,
+        "origin": 7, "attributes": {"title": "Mine"},
         "in_flight": {"text": "total revenue", "action": "runsql", "sent": "2026-05-01T12:00:00+00:00",
             "follows": ["2026-05-01T12:00:00+00:00", "T1"], "given_back": true,
             "made_conversation": true}}""")
     sent = SENT._replace(follows=Position(SENT.sent, "T1"), given_back=True, made_conversation=True)
-    draft = Draft("why", sent, Action.RUNSQL, 7, Attributes("Mine"), Action.SHOWSQL)
+    draft = Draft("why", sent, Action.RUNSQL, 7, Attributes("Mine"), Action.SHOWSQL, 3)
     assert Drafts("a").load_all() == {"id": draft}
 
 

@@ -203,6 +203,24 @@ async def test_any_terminal_size_does_no_harm(oracle_env):
         assert app.draft == "xxxxx"
 
 
+async def test_a_returned_action_covers_only_its_own_text_after_a_restart(oracle_env):
+    oracle_env.add_conversation("Here", 1)
+    oracle_env.reply("why", error=NOT_FOUND)
+    gate = oracle_env.hold("why")
+    async with running(resume=True) as app:
+        await app.see("answer 1")
+        await app.press(*"select ai runsql why", "enter")
+        await gate.arrived
+        await app.press(*"hello")
+        gate.release()
+        await app.see("region")
+    async with running(resume=True) as app:
+        await app.until(lambda: app.draft == "why\n\nhello")
+        assert app.chat.action == "runsql"
+        await app.press("up", "up", "ctrl+e", "ctrl+u")
+        assert (app.draft, app.chat.action) == ("\n\nhello", "chat")
+
+
 async def test_enter_is_offered_as_a_retry_only_for_the_latest_prompt(oracle_env):
     oracle_env.add_conversation("Here", 1)
     gate = oracle_env.hold("slow")

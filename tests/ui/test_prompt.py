@@ -5,6 +5,8 @@ import sys
 
 import pytest
 
+from selectai_tui.core.records import Turn
+from selectai_tui.settings.drafts import Drafts
 from selectai_tui.settings.paths import drafts_dir
 from tests.ui.driver import running
 
@@ -140,6 +142,18 @@ async def test_the_editor_changes_the_draft_and_a_failing_one_does_not(oracle_en
 
 
 GRANT = "grant create session to reporting_application identified by Zebra_42pw"
+
+
+async def test_a_key_that_comes_just_after_a_deletion_elsewhere_does_not_undo_it(oracle_env):
+    async with running() as app:
+        await app.paste("note Zebra_42pw here")
+        await app.quiet()
+        deleted = Turn("", "", "", "chat", None, GRANT, "", oracle_env.now())
+        Drafts(app.main.link.target.drafts_scope).scrub([deleted])
+        await app.press("home", "!")
+        await app.told("taken out of 1 draft")
+        assert "Zebra" not in app.draft and app.draft.replace("!", "", 1) == "note [deleted] here"
+    assert ["Zebra" in path.read_text() for path in drafts_dir().rglob("*.json")] == [False]
 
 
 @pytest.mark.parametrize(("draft", "left"), [("note Zebra_42pw here", "note [deleted] here"), (GRANT, "")])
