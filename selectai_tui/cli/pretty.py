@@ -43,31 +43,34 @@ _PALETTE = Palette._make(Style.parse(_COLOURS.get(name, "none")) for name in Pal
 
 
 def print_reply(reply: Reply) -> None:
+    console = Console()
     if reply.table:
         _print_table(reply.table)
     elif reply.kind is ReplyKind.SQL and reply.sql:
-        _print_lines(whole_code_lines(printable(reply.sql), "sql", _PALETTE))
+        _print_lines(console, whole_code_lines(printable(reply.sql), "sql", _PALETTE))
     else:
-        _print_lines(_markdown(reply.text))
+        _print_markdown(console, reply.text)
     if reply.sources and not reply.table:
         out("\nSources:" + "".join(f"\n- {name} ({url})" for name, url in reply.sources))
 
 
 async def print_conversation(info: ConversationInfo, turns: AsyncIterator[Turn]) -> None:
-    _print_lines([[Segment(one_line(info.title), _PALETTE.primary + BOLD)], []])
+    console = Console()
+    _print_lines(console, [[Segment(one_line(info.title), _PALETTE.primary + BOLD)], []])
     if info.description:
         out(f"{info.description}\n")
-    _print_lines(_markdown(facts_markdown(info)))
+    _print_markdown(console, facts_markdown(info))
     async for turn in turns:
-        _print_lines([[], *_markdown(turn_markdown(turn))])
+        out("")
+        _print_markdown(console, turn_markdown(turn))
 
 
-def _markdown(text: str) -> list[Line]:
-    return markdown_lines(Piece(printable(text)), Console().width, _PALETTE, wrap_code=False)
+def _print_markdown(console: Console, text: str) -> None:
+    _print_lines(console, markdown_lines(Piece(printable(text)), console.width, _PALETTE, wrap_code=False))
 
 
-def _print_lines(lines: list[Line]) -> None:
-    Console().print(SegmentLines(lines, new_lines=True), end="", crop=False)
+def _print_lines(console: Console, lines: list[Line]) -> None:
+    console.print(SegmentLines(lines, new_lines=True), end="", crop=False)
 
 
 def _print_table(table: Table) -> None:

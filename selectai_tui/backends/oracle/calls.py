@@ -31,9 +31,14 @@ async def fetch(
             return list(await cursor.fetchall())
         except oracledb.Error:
             # An interrupt that crosses the first reply leaves the cached statement misreading its LOBs.
-            with suppress(oracledb.Error):
-                cursor.prepare(sql, cache_statement=False)
+            uncache(cursor, sql)
             raise
+
+
+def uncache(cursor: oracledb.AsyncCursor, sql: str) -> None:
+    """Take a statement out of the driver's cache."""
+    with suppress(oracledb.Error):
+        cursor.prepare(sql, cache_statement=False)
 
 
 async def call_for_id(connection: oracledb.AsyncConnection, sql: str, **binds: str) -> str:

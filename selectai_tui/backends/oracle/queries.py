@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from contextlib import suppress
 
 import oracledb
 
-from selectai_tui.backends.oracle import statements
+from selectai_tui.backends.oracle import calls, statements
 from selectai_tui.core.records import Cell, Table
 from selectai_tui.core.tables import to_cell
 
@@ -71,8 +70,7 @@ async def _describe(connection: oracledb.AsyncConnection, query: str) -> list[or
             return list(cursor.description or ())
         finally:
             # Left in the cache, it would be run with the driver's defaults: floats, and LOB locators.
-            with suppress(oracledb.Error):
-                cursor.prepare(query, cache_statement=False)
+            calls.uncache(cursor, query)
 
 
 async def _end_transaction(connection: oracledb.AsyncConnection) -> None:
