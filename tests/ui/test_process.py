@@ -34,7 +34,7 @@ sys.exit(main([]))
 
 
 def saved():
-    return list(Drafts(choose_target(Config()).drafts_scope).load_all().values())
+    return Drafts(choose_target(Config()).drafts_scope).load_all()
 
 
 @pytest.mark.parametrize(
@@ -50,7 +50,7 @@ async def test_quitting_waits_for_no_server_and_restores_the_terminal(oracle_env
         terminal.send(keys)
         assert terminal.finish() == 0
         assert terminal.output.rpartition(RESTORED)[1] and "Traceback" not in terminal.output
-    (draft,) = saved()
+    (draft,) = saved().values()
     assert (draft.text, draft.in_flight.text) == ("typed since", "in flight")
 
 
@@ -63,7 +63,8 @@ async def test_drafts_survive_a_signal(oracle_env, how):
         await gate.arrived
         terminal.see("typed since")
         # A killed process cannot save, so its last tenth of a second has to pass first.
-        while how == signal.SIGKILL and [draft.text for draft in saved()] != ["typed since"]:
+        wanted = {oracle_env.conversations()[0].id: "typed since"}
+        while how == signal.SIGKILL and {key: draft.text for key, draft in saved().items()} != wanted:
             await asyncio.to_thread(list, terminal.read_frames(1))
         terminal.process.send_signal(how)
         terminal.finish()
@@ -128,5 +129,5 @@ def test_a_hang_up_keeps_what_the_editor_has_saved_and_removes_its_file(oracle_e
         terminal.process.send_signal(signal.SIGINT)  # Meant for the editor, and so ignored.
         terminal.process.send_signal(signal.SIGHUP)
         assert terminal.process.wait(30) == 128 + signal.SIGHUP
-    assert [draft.text for draft in saved()] == ["text more"]
+    assert [draft.text for draft in saved().values()] == ["text more"]
     assert list(tmp_path.glob("selectai-tui-*")) == []
