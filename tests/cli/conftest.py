@@ -1,6 +1,7 @@
 import getpass
 import io
 import json
+import re
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -22,6 +23,10 @@ class Ran(NamedTuple):
     @property
     def json(self):
         return json.loads(self.out)
+
+    @property
+    def plain(self):
+        return re.sub(r"\x1b\[[\d;]*m", "", self.out)
 
 
 class Stream(io.TextIOWrapper):

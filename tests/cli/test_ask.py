@@ -74,7 +74,7 @@ def test_prose_and_sql_as_json(cli):
 
 
 def test_a_terminal_gets_no_control_characters_and_a_pipe_gets_everything(cli, standin):
-    text = "**List<T>** [/ \x1b]0;owned\x07 \x9b2J [a](b&#x202e;) <http://a/%1b%5b9J>\r\nend"
+    text = "**List<T>** [/ \x1b]0;owned\x07 \x9b2J &#x202e; [a](b&#x202e;) <http://a/%1b%5b9J>\r\nend"
     standin.reply("x", text)
     assert cli("ask", "x").out == text + "\n"
     shown = cli("ask", "x", typed="").out
@@ -233,7 +233,7 @@ def test_a_terminal_shows_numbers_and_paths_as_they_were_written(cli, standin, t
     id = standin.add_conversation("a[1] <b> *c*", description=r"\\d_e_ & #f")
     standin.reply("x", text)
     asked, shown = cli("ask", "x", "--conversation", id, typed=""), cli("show", id, typed="")
-    plain = [re.sub(r"\x1b\[[\d;]*m", "", ran.out) for ran in (asked, shown)]
+    plain = [asked.plain, shown.plain]
     assert all(out.endswith(f"{text}\n") for out in plain)
     assert plain[1].startswith("a[1] <b> *c*\n\n\\\\d_e_ & #f\n")
 
@@ -242,7 +242,7 @@ def test_a_terminal_shows_numbers_and_paths_as_they_were_written(cli, standin, t
 def test_code_on_a_terminal_stands_between_rules_and_copies_exactly(cli, standin, first, rest):
     code = "DELETE FROM orders\t-- " + "only those that were archived, " * 5 + "no others\n\n  /"
     standin.reply("x", first + f"```sql\n{code}\n```".replace("\n", f"\n{rest}"))
-    shown = re.sub(r"\x1b\[[\d;]*m", "", cli("ask", "x", typed="").out)
+    shown = cli("ask", "x", typed="").plain
     assert re.search(f"── sql ─+\n{re.escape(code)}\n[▎ ]*─+\n$", shown)
 
 

@@ -182,13 +182,14 @@ async def test_a_query_runs_read_only_and_hands_the_line_back_as_it_was(standin,
     table = await backend.run_query("SELECT n, text FROM t;")
     assert table == (("N", "TEXT"), [(Decimal("0.1"), "é" * 50_000), (Decimal(2**62 + 1), None)], False)
     await failure(SelectAIError, backend.run_query("SELECT n / 0 FROM t"))
+    await failure(SelectAIError, backend.run_query("SELECT nothing FROM t"))  # Refused before it runs.
     await backend.create_conversation(Attributes())
     assert [(s.read_only, s.autocommit) for s in standin.executed("FROM t|CREATE")] == [
         (True, False),
         (True, False),
         (False, True),
     ]
-    assert standin.sessions[0].transaction_ends.count("rollback") == 4
+    assert standin.sessions[0].transaction_ends.count("rollback") == 6
 
 
 async def test_a_cancelled_query_is_interrupted_and_its_transaction_ended(standin, backend):
